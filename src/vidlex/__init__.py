@@ -1,0 +1,27 @@
+"""A reproducible study of video-language methods, and the toolkit under it."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from vidlex.errors import SomeVideosFailed, VidlexError
+
+if TYPE_CHECKING:
+    from vidlex.data.checking import check
+    from vidlex.metrics.systems import compare, score
+    from vidlex.study.inference import caption
+
+__all__ = ["SomeVideosFailed", "VidlexError", "caption", "check", "compare", "score"]
+
+# Imported on first use, so that scoring does not wait for torch.
+_HOMES = {
+    "caption": "vidlex.study.inference",
+    "check": "vidlex.data.checking",
+    "compare": "vidlex.metrics.systems",
+    "score": "vidlex.metrics.systems",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'vidlex' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

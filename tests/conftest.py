@@ -1,0 +1,19 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+ROOT = Path(__file__).parents[1]
+DATA = os.environ.get("VIDLEX_DATA") and ROOT / os.environ["VIDLEX_DATA"]
+
+
+@pytest.fixture(scope="session")
+def real():
+    """The real data sets. Once VIDLEX_DATA is set, a missing file fails its test."""
+    if not DATA:
+        pytest.skip("VIDLEX_DATA does not name the real data sets")
+    return DATA.resolve()

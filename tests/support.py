@@ -1,0 +1,84 @@
+"""Small videos, corpora and models that the tests make for themselves."""
+
+import json
+import subprocess
+import sys
+from fractions import Fraction
+
+import av
+import numpy as np
+import torch
+
+from vidlex.data.corpus import Clip, Event, Video
+from vidlex.text.frequency import FrequencyConfig, build_vocabulary
+from vidlex.text.vocabulary import TextConfig
+from vidlex.training.features import ClipFeatures
+
+STEP = 6  # grey levels between one numbered frame and the next
+
+
+def write_video(
+    path, frames=20, codec="libx264", pix_fmt="yuv420p", size=(64, 48), times=None, **settings
+):
+    """Encode pictures, or that many frames whose brightness is their number, at 10 a second."""
+    if isinstance(frames, int):
+        frames = [np.full((*size[::-1], 3), n * STEP % 256, np.uint8) for n in range(frames)]
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with av.open(str(path), "w", options=settings.get("container")) as container:
+        stream = container.add_stream(codec, rate=10, options=settings.get("options"))
+        stream.height, stream.width = frames[0].shape[:2]
+        stream.pix_fmt = pix_fmt
+        if codec == "mpeg4":  # its default quality blurs the frames' numbers
+            stream.codec_context.qmin = stream.codec_context.qmax = 1
+        if "rotation" in settings:
+            stream.set_display_rotation(settings["rotation"])
+        for number, pixels in enumerate(frames):
+            frame = av.VideoFrame.from_ndarray(pixels, format="rgb24")
+            frame.pts, frame.time_base = times[number] if times else number, Fraction(1, 10)
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode())
+    return path
+
+
+def noise(count, seed=0):
+    return list(np.random.default_rng(seed).integers(256, size=(count, 48, 64, 3), dtype=np.uint8))
+
+
+def numbers(frames):
+    return np.rint(frames.pixels.mean((1, 2, 3)) / STEP).astype(int).tolist()
+
+
+def write_json(path, value):
+    path.write_text(json.dumps(value), encoding="utf-8")
+    return path
+
+
+def cli(*arguments, **options):
+    command = [sys.executable, "-c", "from vidlex.cli import main; main()", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=600, **options)
+
+
+ANIMALS = ["dog", "cat", "bird", "horse", "otter", "yak"]
+VERBS = ["runs", "sleeps", "jumps"]
+
+
+def animal_clips(count, seed=0):
+    """Clips whose two streams say which animal does what, and their features."""
+    rng = np.random.default_rng(seed)
+    animals, verbs = rng.integers(len(ANIMALS), size=count), rng.integers(len(VERBS), size=count)
+    clips = []
+    for n, (a, v) in enumerate(zip(animals, verbs, strict=True)):
+        core = f"{ANIMALS[a]} {VERBS[v]}"
+        captions = [f"a {core}", f"a {core} here", f"the {core} in a field{n % 4}"]
+        clips.append(Clip(f"v{n}", Video(f"v{n}", "train", [Event(captions)]), None, captions))
+    tables = [
+        torch.from_numpy(np.eye(6)[labels].repeat(5, 0) + rng.normal(0, 0.1, (count * 5, 6))).half()
+        for labels in (animals, verbs)
+    ]
+    ranges = np.stack([np.arange(count) * 5, np.full(count, 5)], 1)
+    return clips, ClipFeatures(tables, [ranges, ranges])
+
+
+def vocabulary_of(clips, max_words=8):
+    videos = [[text.split() for text in clip.captions] for clip in clips]
+    return build_vocabulary(videos, TextConfig(1, max_words), FrequencyConfig(0.1, 0.05, 0.1))
