@@ -1,0 +1,1 @@
+"""Data sets, read into one corpus schema and audited."""

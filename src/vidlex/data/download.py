@@ -1,0 +1,46 @@
+"""Fetching a data set's files into a new folder."""
+
+import shutil
+import tarfile
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath
+from urllib.parse import urlparse
+
+import pooch
+
+from vidlex.errors import VidlexError
+
+MAX_UNPACKED_BYTES = 50_000_000_000
+
+
+def download(urls: Sequence[str], folder: Path) -> None:
+    """Fetch every address and unpack tar archives. The folder appears only when it is complete."""
+    staging = folder.with_name(f".{folder.name}.download")  # finished files survive a kill
+    unpacked = staging / "unpacked"
+    shutil.rmtree(unpacked, ignore_errors=True)
+    unpacked.mkdir(parents=True)
+    for url in urls:
+        name = PurePosixPath(urlparse(url).path).name
+        try:
+            path = Path(pooch.retrieve(url, known_hash=None, fname=name, path=staging))
+        except (OSError, ValueError) as error:
+            raise VidlexError(
+                f"Could not download {url}: {error}\nPut the data in {folder} yourself."
+            ) from None
+        if name.endswith((".tar", ".tar.gz", ".tgz")):
+            _unpack(path, unpacked, url)
+        else:
+            shutil.copy(path, unpacked)
+    unpacked.rename(folder)
+    shutil.rmtree(staging)
+
+
+def _unpack(archive: Path, folder: Path, url: str) -> None:
+    try:
+        with tarfile.open(archive) as tar:
+            if sum(member.size for member in tar) > MAX_UNPACKED_BYTES:
+                raise tarfile.TarError(f"it holds over {MAX_UNPACKED_BYTES:,} bytes")
+            tar.extractall(folder, filter="data")  # refuses devices, and paths that lead outside
+    except (tarfile.TarError, EOFError) as error:
+        archive.unlink()
+        raise VidlexError(f"Could not unpack {url}: {error}") from None

@@ -1,0 +1,1 @@
+"""The built-in data: seeded scenes, rendered to video files and described in words."""

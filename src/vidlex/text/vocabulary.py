@@ -1,0 +1,66 @@
+"""The vocabulary: words of the training captions, with their counts and frequency classes."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+from vidlex.errors import VidlexError, require_positive
+from vidlex.files import read_versioned, write_versioned
+
+FORMAT = 1
+SPECIALS = ("<pad>", "<unk>", "<bos>", "<eos>")
+PAD, UNK, BOS, EOS = range(len(SPECIALS))
+
+
+@dataclass(frozen=True)
+class TextConfig:
+    min_count: int = 1
+    max_words: int = 28  # longer training captions are cut
+
+    def __post_init__(self) -> None:
+        require_positive(self, "min_count", "max_words")
+
+
+@dataclass
+class Vocabulary:
+    counts: dict[str, int]  # commonest first
+    max_words: int
+    classes: dict[str, dict[str, str]] = field(default_factory=dict)  # rule -> word -> class
+
+    @classmethod
+    def build(cls, captions: Iterable[Sequence[str]], config: TextConfig) -> Self:
+        counts = Counter(word for caption in captions for word in caption)
+        ranked = sorted(counts.items(), key=lambda item: (-item[1], item[0]))
+        if not (kept := {word: n for word, n in ranked if n >= config.min_count}):
+            raise VidlexError(f"No training word occurs text.min_count = {config.min_count} times.")
+        return cls(kept, config.max_words)
+
+    @cached_property
+    def words(self) -> list[str]:
+        return [*SPECIALS, *self.counts]
+
+    @cached_property
+    def ids(self) -> dict[str, int]:
+        return {word: index for index, word in enumerate(self.counts, len(SPECIALS))}
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def encode(self, caption: Sequence[str]) -> list[int]:
+        return [BOS, *(self.ids.get(word, UNK) for word in caption[: self.max_words]), EOS]
+
+    def decode(self, ids: Iterable[int]) -> str:
+        return " ".join(self.words[index] for index in ids if index not in (PAD, BOS, EOS))
+
+    def ids_in(self, rule: str, word_class: str) -> list[int]:
+        return [index for word, index in self.ids.items() if self.classes[rule][word] == word_class]
+
+    def save(self, path: Path) -> None:
+        write_versioned(path, FORMAT, asdict(self))
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        return cls(**read_versioned(path, FORMAT))

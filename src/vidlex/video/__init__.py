@@ -1,0 +1,1 @@
+"""Decoding, frozen extractors and the feature store."""

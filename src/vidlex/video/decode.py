@@ -1,0 +1,183 @@
+"""Sampling frames by timestamp, upright and as RGB, in memory that ignores the video's length."""
+
+from array import array
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from fractions import Fraction
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import av
+import numpy as np
+from av.video.reformatter import VideoReformatter
+
+from vidlex.data.corpus import Span
+from vidlex.errors import VidlexError
+from vidlex.video.container import is_truncated
+
+MAX_SHORT_SIDE = 720  # larger frames are scaled down; no extractor looks closer
+MAX_PIXELS = 8192 * 8192
+SEEK_WORTH = 16  # frames skipped
+
+# FFmpeg also opens playlists, which name other files and addresses, whatever their suffix.
+_ONLY_VIDEO_FILES = {
+    "format_whitelist": "mov,avi,matroska,gif,mpegts",
+    "protocol_whitelist": "file",
+}
+
+
+class UnreadableVideo(VidlexError):
+    def __init__(self, path: Path, reason: str) -> None:
+        super().__init__(f"{path}: {reason}")
+        self.reason = reason
+
+
+class Frames(NamedTuple):
+    pixels: np.ndarray  # (frames, height, width, 3) uint8
+    times: np.ndarray  # (frames,) seconds from the first frame, at the middle of each one's showing
+
+
+class VideoFile:
+    """An open video. Its timeline comes from the packets, since headers misstate it."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._reformatter = VideoReformatter()
+        self._size: tuple[int, int] | None = None
+        with self._reading():
+            if not path.is_file():
+                raise UnreadableVideo(path, "no such file")
+            if not path.stat().st_size:
+                raise UnreadableVideo(path, "the file is empty")
+            if is_truncated(path):
+                raise UnreadableVideo(path, "the file is cut short")
+            self._open()
+            try:
+                self._index()
+            except BaseException:
+                self._container.close()
+                raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._container.close()
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except (av.FFmpegError, OSError) as error:
+            raise UnreadableVideo(self.path, f"not a readable video ({error.strerror})") from None
+
+    def _open(self) -> None:
+        self._container = av.open(str(self.path.absolute()), container_options=_ONLY_VIDEO_FILES)
+        cover_art = av.stream.Disposition.attached_pic
+        streams = [s for s in self._container.streams.video if not s.disposition & cover_art]
+        if not streams or streams[0].codec_context is None:
+            self._container.close()
+            raise UnreadableVideo(self.path, "the file has no video stream that can be decoded")
+        self._stream = streams[0]
+        # Threads cost more to start than small frames do to decode.
+        large = self._stream.width * self._stream.height > 640 * 480
+        self._stream.codec_context.thread_count = 0 if large else 1
+        self._stream.thread_type = "AUTO"
+
+    def _index(self) -> None:
+        stream = self._stream
+        if stream.width * stream.height > MAX_PIXELS:
+            raise UnreadableVideo(self.path, f"frames are over the limit of {MAX_PIXELS:,} pixels")
+        # AVI stores no presentation times, so reordered frames can only be counted from the start.
+        self._counted = self._container.format.name == "avi" and stream.codec_context.has_b_frames
+        ticks, keys, last = array("q"), array("q"), (0, 0)
+        for packet in self._container.demux(stream):
+            tick = packet.dts if self._counted or packet.pts is None else packet.pts
+            if packet.size and tick is not None and not packet.is_discard:
+                if not ticks or tick >= last[0]:
+                    last = (tick, packet.duration or 0)
+                ticks.append(tick)
+                if packet.is_keyframe:
+                    keys.append(tick)
+        if not ticks:
+            raise UnreadableVideo(self.path, "the file has no frames")
+        self._ticks = np.unique(ticks)
+        self._keys = np.union1d([0], np.searchsorted(self._ticks, keys))
+        usual_gap = int(np.median(np.diff(self._ticks))) if len(self._ticks) > 1 else 1
+        self._edges = np.append(self._ticks, last[0] + (last[1] or usual_gap)) - self._ticks[0]
+        self._tick = Fraction(stream.time_base.numerator, stream.time_base.denominator)
+        self.duration = float(int(self._edges[-1]) * self._tick)
+
+    def pick(self, count: int, span: Span = None) -> list[int]:
+        """The frames on screen at the middles of `count` equal parts; all, if there are no more."""
+        start, end = (0, int(self._edges[-1])) if span is None else (t / self._tick for t in span)
+        inner = self._edges[1:-1]
+        first = int(np.searchsorted(inner, start, side="right"))
+        last = max(first, int(np.searchsorted(inner, end, side="left")))
+        if last - first < count:
+            return list(range(first, last + 1))
+        middles = start + (2 * np.arange(count) + 1) * (end - start) / (2 * count)
+        chosen: list[int] = np.searchsorted(inner, middles, side="right").tolist()
+        return chosen
+
+    def sample(self, count: int, span: Span = None) -> Frames:
+        [(_, frames)] = self.read([self.pick(count, span)])
+        return frames
+
+    def check(self) -> None:
+        """Decode the first frame."""
+        next(self.read([[0]]))
+
+    def read(self, groups: Sequence[Sequence[int]]) -> Iterator[tuple[int, Frames]]:
+        """Decode groups of frames in one forward pass; yield each, with its place, when whole."""
+        users = Counter(index for group in groups for index in set(group))
+        waiting = sorted(range(len(groups)), key=lambda place: -max(groups[place]))
+        held: dict[int, np.ndarray] = {}
+        with self._reading():
+            for index, frame in self._decode(sorted(users)):
+                held[index] = self._upright_rgb(frame)
+                while waiting and max(groups[waiting[-1]]) == index:
+                    group = list(groups[place := waiting.pop()])
+                    middles = (self._edges[group] + self._edges[np.add(group, 1)]) / 2
+                    pixels = np.stack([held[i] for i in group])
+                    for done in set(group):
+                        users[done] -= 1
+                        if not users[done]:
+                            del held[done]
+                    yield place, Frames(pixels, middles * float(self._tick))
+
+    def _decode(self, wanted: list[int]) -> Iterator[tuple[int, av.VideoFrame]]:
+        frames, at, frame = self._from_start(), -1, None
+        for index in wanted:
+            key = int(self._keys[np.searchsorted(self._keys, index, side="right") - 1])
+            if not self._counted and at + SEEK_WORTH < key:
+                self._container.seek(int(self._ticks[key]), stream=self._stream)
+                frames = self._numbered()
+                at, frame = next(frames, (index + 1, None))
+                if at > index:  # a missing or wrong seek table
+                    frames, at, frame = self._from_start(), -1, None
+            while at < index and (following := next(frames, None)):
+                at, frame = following
+            # The last packet or two may hold no picture; more than that is damage.
+            if frame is None or index - at > 2:
+                raise UnreadableVideo(self.path, f"decoding stops after {at + 1} frames")
+            yield index, frame
+
+    def _from_start(self) -> Iterator[tuple[int, av.VideoFrame]]:
+        self._container.close()
+        self._open()
+        yield from self._numbered()
+
+    def _numbered(self) -> Iterator[tuple[int, av.VideoFrame]]:
+        for count, frame in enumerate(self._container.decode(self._stream)):
+            by_count = self._counted or frame.pts is None
+            yield count if by_count else int(np.searchsorted(self._ticks, frame.pts or 0)), frame
+
+    def _upright_rgb(self, frame: av.VideoFrame) -> np.ndarray:
+        if self._size is None:  # fixed by the first frame, since a stream may change size
+            width = frame.width * float(self._stream.sample_aspect_ratio or 1)
+            scale = min(1.0, MAX_SHORT_SIDE / min(width, frame.height))
+            self._size = max(round(width * scale), 1), max(round(frame.height * scale), 1)
+        rgb = self._reformatter.reformat(frame, *self._size, format="rgb24").to_ndarray()
+        return np.rot90(rgb, round(frame.rotation / 90))

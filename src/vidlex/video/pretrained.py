@@ -1,0 +1,163 @@
+"""Frozen pretrained extractors, by hub name or from a folder."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from itertools import batched
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+import transformers
+
+from vidlex.device import best_device, fast_dtype, keep_freed_memory
+from vidlex.errors import VidlexError
+from vidlex.video.store import Rows
+
+DETECTOR_SIZE = {"shortest_edge": 320, "longest_edge": 640}
+MIN_SCORE, MOST_OBJECTS = 0.5, 10  # for each keyframe
+
+
+@contextmanager
+def _loading(name: str) -> Iterator[None]:
+    """Name the model in any failure, and hide the loader's lists of unused weights."""
+    verbosity = transformers.logging.get_verbosity()
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        reason = str(error).strip().splitlines()[0]
+        raise VidlexError(f"Cannot load the model {name}: {reason}") from None
+    finally:
+        transformers.logging.set_verbosity(verbosity)
+
+
+def _load(loader: Any, name: str) -> Any:
+    keep_freed_memory()
+    device = best_device()
+    model, report = loader.from_pretrained(
+        name, dtype=fast_dtype(device), use_safetensors=True, output_loading_info=True
+    )
+    if report["missing_keys"]:  # they would be left random
+        raise ValueError(f"it has no weights for {min(report['missing_keys'])}")
+    return model.to(device, memory_format=torch.channels_last).eval()
+
+
+def _hub_name(name: str) -> str:
+    return name if "/" in name or Path(name).is_dir() else f"timm/{name}"
+
+
+def _images(pixels: np.ndarray) -> list[torch.Tensor]:
+    return list(torch.from_numpy(pixels).permute(0, 3, 1, 2))
+
+
+def _prepare(processor: Any, model: Any, images: Any, **options: Any) -> torch.Tensor:
+    inputs = processor(images, return_tensors="pt", input_data_format="channels_first", **options)
+    pixels: torch.Tensor = inputs["pixel_values"].to(model.device, model.dtype)
+    return pixels
+
+
+def _numpy(values: torch.Tensor) -> np.ndarray:
+    return values.float().cpu().numpy()
+
+
+class Appearance:
+    """One pooled vector a frame, from an image-text model's image side or from a timm model."""
+
+    def __init__(self, name: str) -> None:
+        name = _hub_name(name)
+        with _loading(name):
+            siglip = transformers.AutoConfig.from_pretrained(name).model_type == "siglip"
+            # SigLIP's text side is three quarters of its weights.
+            loader = transformers.SiglipVisionModel if siglip else transformers.AutoModel
+            self.model = _load(loader, name)
+            self.processor = transformers.AutoImageProcessor.from_pretrained(name)
+
+    @torch.inference_mode()
+    def __call__(self, pixels: np.ndarray) -> Rows:
+        embed = getattr(self.model, "get_image_features", self.model)
+        if self.model.config.model_type == "timm_wrapper":  # its transforms expect PIL images
+            inputs = self.processor(list(pixels), return_tensors="pt")["pixel_values"]
+            inputs = inputs.to(self.model.device, self.model.dtype)
+        else:
+            inputs = _prepare(self.processor, self.model, _images(pixels))
+        return {"features": _numpy(embed(pixel_values=inputs).pooler_output.flatten(1))}
+
+
+class Motion:
+    """X-CLIP's frame states after they have seen each other. Their mean is its video embedding."""
+
+    def __init__(self, name: str) -> None:
+        with _loading(name):
+            if transformers.AutoConfig.from_pretrained(name).model_type != "xclip":
+                raise ValueError("the motion extractor takes an X-CLIP model")
+            self.model = _load(transformers.XCLIPModel, name)
+            self.processor = transformers.AutoImageProcessor.from_pretrained(name)
+
+    @torch.inference_mode()
+    def __call__(self, pixels: np.ndarray) -> Rows:
+        count = self.model.config.vision_config.num_frames  # fixed by its weights
+        frame = ((np.arange(count) + 0.5) * len(pixels) / count).astype(np.int64)
+        inputs = _prepare(self.processor, self.model, _images(pixels))[0, frame]
+        states = self.model.visual_projection(self.model.vision_model(inputs).pooler_output)
+        return {"features": _numpy(self.model.mit(states[None])[0][0]), "frame": frame}
+
+
+class Objects:
+    """DETR's confident detections, each with its decoder state, label, score and box.
+
+    A box is centre x, centre y, width and height, as shares of the frame. `person` marks people.
+    """
+
+    def __init__(self, name: str) -> None:
+        with _loading(name):
+            if transformers.AutoConfig.from_pretrained(name).model_type != "detr":
+                raise ValueError("the objects extractor takes a DETR model")
+            self.model = _load(transformers.DetrForObjectDetection, name)
+            self.processor = transformers.AutoImageProcessor.from_pretrained(name)
+
+    @torch.inference_mode()
+    def __call__(self, pixels: np.ndarray) -> Rows:
+        inputs = _prepare(self.processor, self.model, _images(pixels), size=DETECTOR_SIZE)
+        found = self.model(pixel_values=inputs.contiguous(memory_format=torch.channels_last))
+        scores, labels = found.logits.float().softmax(-1)[..., :-1].max(-1)  # last: "no object"
+        best, queries = scores.topk(min(MOST_OBJECTS, scores.shape[1]))  # (frames, most)
+        frame, rank = (best >= MIN_SCORE).nonzero(as_tuple=True)
+        kept = frame, queries[frame, rank]
+        label = labels[kept].cpu().numpy()
+        return {
+            "features": _numpy(found.last_hidden_state[kept]),
+            "frame": frame.cpu().numpy(),
+            "label": label,
+            "person": label == self.model.config.label2id.get("person", -1),
+            "score": _numpy(scores[kept]),
+            "box": _numpy(found.pred_boxes[kept]),
+        }
+
+
+@cache
+def _text_side(name: str) -> tuple[Any, Any]:
+    with _loading(name):
+        model = _load(transformers.AutoModel, _hub_name(name))
+        if not hasattr(model, "get_text_features"):
+            raise ValueError("it has no text side; use an image-text model such as SigLIP 2")
+        return model, transformers.AutoTokenizer.from_pretrained(name)
+
+
+@torch.inference_mode()
+def embed_text(texts: Sequence[str], name: str) -> np.ndarray:
+    """(texts, width), not normalised, in the space of the same model's appearance features."""
+    model, tokenizer = _text_side(name)
+    length = model.config.text_config.max_position_embeddings
+    parts = []
+    for batch in batched(texts, 64):
+        # SigLIP was trained on lower case, padded to full length, and reads the last position.
+        lower = [text.lower() for text in batch]
+        tokens = tokenizer(
+            lower, padding="max_length", max_length=length, truncation=True, return_tensors="pt"
+        )
+        ids = tokens["input_ids"].to(model.device)
+        parts.append(_numpy(model.get_text_features(input_ids=ids).pooler_output))
+    return np.concatenate(parts)

@@ -1,0 +1,57 @@
+import io
+import tarfile
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
+
+import pytest
+from support import write_video
+
+import vidlex
+from vidlex.data.download import download
+
+
+@pytest.fixture
+def site(tmp_path, monkeypatch):
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    (served := tmp_path / "served").mkdir()
+    handler = partial(SimpleHTTPRequestHandler, directory=served)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield served, f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def test_msvd_is_fetched_whole_and_a_retry_keeps_finished_files(tmp_path, site):
+    served, url = site
+    with tarfile.open(served / "YouTubeClips.tar", "w") as tar:
+        tar.add(write_video(tmp_path / "a.avi", codec="mpeg4"), "YouTubeClips/abc_1_5.avi")
+    urls, folder = (
+        [f"{url}/YouTubeClips.tar", f"{url}/AllVideoDescriptions.txt"],
+        tmp_path / "d/msvd",
+    )
+    with pytest.raises(vidlex.VidlexError, match=r"Could not download .*AllVideoDescriptions"):
+        download(urls, folder)
+    assert not folder.exists()
+
+    (served / "YouTubeClips.tar").unlink()
+    (served / "AllVideoDescriptions.txt").write_text("# about\n\nabc_1_5 a grey screen\n")
+    download(urls, folder)
+    report = vidlex.check(folder)
+    assert (report["layout"], report["problems"]) == ("msvd", [])
+    assert sum(counts["videos"] for counts in report["counts"].values()) == 1
+    assert list(folder.parent.iterdir()) == [folder]
+
+
+@pytest.mark.parametrize("link", [False, True])
+def test_an_archive_cannot_write_outside_its_folder(tmp_path, site, link):
+    served, url = site
+    member = tarfile.TarInfo("link" if link else "../../escaped")
+    if link:
+        member.type, member.linkname = tarfile.SYMTYPE, "../../served"
+    with tarfile.open(served / "a.tar", "w") as tar:
+        tar.addfile(member, io.BytesIO())
+    with pytest.raises(vidlex.VidlexError, match="Could not unpack"):
+        download([f"{url}/a.tar"], tmp_path / "data")
+    assert not (tmp_path / "escaped").exists()
+    assert not (tmp_path / "data").exists()
