@@ -1,0 +1,1 @@
+"""Searches over the start / step / select interface."""

@@ -1,0 +1,59 @@
+"""Beam search over a batch of clips. Width 1 is greedy decoding."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+
+from vidlex.decoding.interface import Decoder
+from vidlex.text.vocabulary import BOS, EOS, PAD, UNK
+
+BANNED = [PAD, UNK, BOS]
+
+
+@torch.inference_mode()
+def beam_search[State](
+    model: Decoder[State], features: Sequence[Tensor], width: int, max_words: int
+) -> Tensor:
+    """The best caption of each clip, as (clips, max_words + 1) ids padded with PAD.
+
+    Each step keeps the `width` likeliest extensions, and retires those that end. A clip stops when
+    `width` have ended; the winner has the highest log-probability per token, EOS counted.
+    """
+    count, device = len(features[0]), features[0].device
+    best = torch.full((count, max_words + 1), PAD, device=device)
+    best_score = torch.full((count,), -torch.inf, device=device)
+    ended = torch.zeros(count, dtype=torch.long, device=device)
+
+    state = model.start(features)
+    clips = torch.arange(count, device=device)  # those still being searched
+    prefixes = torch.full((count, 1, 1), BOS, device=device)  # (clips, width, length)
+    scores = torch.zeros(count, 1, device=device)
+    for length in range(1, max_words + 2):
+        logits, state = model.step(prefixes[..., -1], state)
+        log_probs = logits.float().log_softmax(-1)
+        log_probs[..., [*BANNED, EOS] if length == 1 else BANNED] = -torch.inf  # never empty
+        # A prefix can contribute `width` extensions at most, so the vocabulary is ranked only once.
+        top, words = log_probs.topk(min(width, log_probs.shape[-1]))
+        totals = (scores[..., None] + top).flatten(1)
+        scores, picks = totals.topk(min(width, totals.shape[1]))
+        parents, tokens = picks // top.shape[-1], words.flatten(1).gather(1, picks)
+        rows = torch.arange(len(clips), device=device)
+        prefixes = torch.cat([prefixes[rows[:, None], parents], tokens[..., None]], -1)
+
+        ends = (tokens == EOS) & scores.isfinite()
+        ended[clips] += ends.sum(1)
+        if length > max_words:  # out of room: unfinished captions count only if there is no other
+            ends |= (ended[clips] == 0)[:, None]
+        score, which = (scores / length).masked_fill(~ends, -torch.inf).max(1)
+        better = score > best_score[clips]
+        best_score[clips[better]] = score[better]
+        best[clips[better], :length] = prefixes[rows, which, 1:][better]
+
+        scores = scores.masked_fill(ends, -torch.inf)
+        live = (ended[clips] < width).nonzero()[:, 0]
+        if not len(live):
+            break
+        clips, prefixes, scores = clips[live], prefixes[live], scores[live]
+        state = model.select(state, live, parents[live])
+    return best

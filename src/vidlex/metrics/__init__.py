@@ -1,0 +1,1 @@
+"""Caption and long-tail metrics, and paired tests."""

@@ -1,0 +1,1 @@
+"""Shared layers, and one module for each method."""

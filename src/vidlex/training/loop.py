@@ -1,0 +1,99 @@
+"""The one training loop. What is learned, and from which batches, is the objective's business."""
+
+import math
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from time import monotonic
+from typing import Protocol
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from vidlex.device import keep_freed_memory, mixed_precision
+from vidlex.errors import VidlexError
+from vidlex.training.checkpoint import Progress, load_checkpoint, save_checkpoint
+from vidlex.training.config import TrainingConfig
+
+
+class Objective[Batch](Protocol):
+    def batches(self, rng: np.random.Generator) -> Sequence[Batch]:
+        """An epoch's plan. It must depend on `rng` alone, since a resumed run makes it again."""
+
+    def losses(self, batch: Batch, rng: np.random.Generator) -> dict[str, Tensor]:
+        """Named terms, of which `loss` is minimised."""
+
+    def validate(self) -> float:
+        """The score on validation data; higher is better."""
+
+
+def fit[Batch](
+    model: nn.Module,
+    objective: Objective[Batch],
+    config: TrainingConfig,
+    seed: int,
+    checkpoint: Path | None = None,
+    save_every: float = 20.0,
+) -> list[dict[str, float]]:
+    """Train, leave the model with the weights that validated best, and return each epoch's figures.
+
+    Progress is saved to `checkpoint` every `save_every` seconds, and resumed from it if it exists.
+    """
+    device = next(model.parameters()).device
+    _prepare(device)
+    torch.manual_seed(seed)
+    optimiser = torch.optim.Adam(model.parameters(), weight_decay=config.weight_decay, fused=True)
+    progress = Progress()
+    if checkpoint and checkpoint.exists():
+        progress = load_checkpoint(checkpoint, model, optimiser)
+        print(f"Resuming in epoch {progress.epoch + 1}, after step {progress.step}", flush=True)
+
+    saved = monotonic()
+    while progress.epoch < config.epochs:
+        began = monotonic()
+        model.train()
+        optimiser.param_groups[0]["lr"] = config.rate(progress.epoch)
+        batches = objective.batches(np.random.default_rng([seed, progress.epoch]))
+        for batch in batches[progress.step :]:
+            progress.step += 1
+            rng = np.random.default_rng([seed, progress.epoch, progress.step])
+            with mixed_precision(device, config.mixed_precision):
+                terms = objective.losses(batch, rng)
+            terms["loss"].backward()
+            nn.utils.clip_grad_value_(model.parameters(), config.gradient_clip, foreach=True)
+            optimiser.step()
+            optimiser.zero_grad()
+            for name, value in terms.items():
+                progress.totals[name] = progress.totals.get(name, 0.0) + value.detach()
+            if checkpoint and monotonic() - saved >= save_every:
+                save_checkpoint(checkpoint, model, optimiser, progress)
+                saved = monotonic()
+
+        means = {name: total.item() / len(batches) for name, total in progress.totals.items()}
+        if not math.isfinite(means["loss"]):
+            raise VidlexError(
+                f"The loss diverged in epoch {progress.epoch + 1}. Lower learning_rate."
+            )
+        model.eval()
+        score = objective.validate()
+        # A tie goes to the later weights: a tiny validation set may score 0 throughout.
+        if all(score >= past["validation"] for past in progress.history):
+            progress.best = {name: value.clone() for name, value in model.state_dict().items()}
+        progress.epoch, progress.step, progress.totals = progress.epoch + 1, 0, {}
+        progress.history.append({"epoch": progress.epoch, **means, "validation": score})
+        print(
+            f"epoch {progress.epoch}/{config.epochs}  loss {means['loss']:.2f}  "
+            f"validation {score:.1f}  {monotonic() - began:.1f} s",
+            flush=True,
+        )
+    model.load_state_dict(progress.best)
+    return progress.history
+
+
+def _prepare(device: torch.device) -> None:
+    if device.type == "cuda":  # the CPU kernels that we use repeat exactly as they are
+        os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
+        torch.use_deterministic_algorithms(True)
+    else:
+        keep_freed_memory()

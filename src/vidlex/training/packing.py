@@ -1,0 +1,56 @@
+"""Grouping an epoch's captions into batches with almost no padding."""
+
+from collections.abc import Sequence
+from itertools import batched, chain
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from vidlex.models.captioner import Packed
+from vidlex.text.vocabulary import PAD
+
+POOL = 32  # batches' worth of rows that are sorted by length together
+
+type Ids = Sequence[int]
+"""A caption from BOS to EOS."""
+
+
+class Row(NamedTuple):
+    clip: int
+    captions: list[Ids]
+
+
+def plan_epoch(
+    clips: Sequence[Sequence[Ids]], batch_size: int, per_row: int, rng: np.random.Generator
+) -> list[Sequence[Row]]:
+    """Every caption once: at most `per_row` of a clip in a row, about `batch_size` in a batch."""
+    rows = []
+    for clip, captions in enumerate(clips):
+        shuffled = [captions[index] for index in rng.permutation(len(captions)).tolist()]
+        parts = -(-len(captions) // per_row)
+        rows += [Row(clip, shuffled[part::parts]) for part in range(parts)]
+    per_batch = max(1, round(batch_size * len(rows) / sum(map(len, clips))))
+    batches: list[Sequence[Row]] = []
+    for pool in batched(rng.permutation(len(rows)).tolist(), per_batch * POOL):
+        by_length = sorted((rows[i] for i in pool), key=lambda row: sum(map(len, row.captions)))
+        # The short batch that is left over takes the longest rows, which pad the most.
+        batches += batched(by_length, per_batch)
+    return [batches[index] for index in rng.permutation(len(batches))]
+
+
+def pack(rows: Sequence[Sequence[Ids]], reads_eos: bool, device: torch.device) -> Packed:
+    lines = []
+    for captions in rows:
+        sizes = [len(caption) - (not reads_eos) for caption in captions]
+        pairs = list(zip(captions, sizes, strict=True))
+        tokens = chain.from_iterable(caption[:size] for caption, size in pairs)
+        targets = chain.from_iterable([*caption[1:], PAD][:size] for caption, size in pairs)
+        lines.append([list(tokens), list(targets), [n for size in sizes for n in range(size)]])
+    # Padding has position 0, so it reads only itself. Fewer shapes mean fewer kernels to build.
+    length = -(-max(len(line[0]) for line in lines) // 2) * 2
+    grid = np.full((3, len(rows), length), PAD)
+    for index, line in enumerate(lines):
+        grid[:, index, : len(line[0])] = line
+    tensors = torch.from_numpy(grid).to(device, non_blocking=True)
+    return Packed(tensors[0], tensors[1], tensors[2], sum(map(len, rows)))

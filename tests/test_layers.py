@@ -1,0 +1,48 @@
+import pytest
+import torch
+import torch.nn.functional as F
+
+from vidlex.models.layers import Dropout, attend, word_losses
+
+
+def gradients(output, *inputs):
+    weights = torch.randn(output.shape, generator=torch.Generator().manual_seed(1))
+    return torch.autograd.grad((output * weights).sum(), inputs)
+
+
+@pytest.mark.parametrize(("mixed", "tolerance"), [(False, 1e-5), (True, 0.06)])
+def test_word_losses_equal_cross_entropy(mixed, tolerance):
+    torch.manual_seed(0)
+    states, weight = (
+        torch.randn(13, 8, requires_grad=True),
+        torch.randn(30, 8).mul(0.3).requires_grad_(),
+    )
+    targets = torch.randint(30, (13,))
+    plain = F.cross_entropy(states @ weight.T, targets, reduction="none")
+    with torch.autocast("cpu", enabled=mixed):
+        ours = word_losses(states, weight, targets)
+    close = {"atol": tolerance, "rtol": tolerance}
+    torch.testing.assert_close(ours, plain, **close)
+    torch.testing.assert_close(
+        gradients(ours, states, weight), gradients(plain, states, weight), **close
+    )
+
+
+def test_attention_equals_the_fused_kernel():
+    torch.manual_seed(0)
+    inputs = [torch.randn(2, 3, 5, 4, requires_grad=True) for _ in range(3)]
+    bias = torch.full((5, 5), -torch.inf).triu(1)
+    ours, plain = attend(*inputs, bias), F.scaled_dot_product_attention(*inputs, is_causal=True)
+    torch.testing.assert_close(ours, plain)
+    torch.testing.assert_close(gradients(ours, *inputs), gradients(plain, *inputs))
+
+
+@pytest.mark.parametrize("p", [0.1, 0.5])
+def test_dropout_drops_its_share_in_every_lane_and_keeps_the_mean(p):
+    torch.manual_seed(0)
+    x, dropout = torch.ones(40_000, 4), Dropout(p)
+    y = dropout(x)
+    assert (y == 0).float().mean(0).tolist() == pytest.approx([p] * 4, abs=0.01)
+    assert y.unique().tolist() == pytest.approx([0, 1 / (1 - p)])
+    assert dropout(torch.ones(3, 3)).shape == (3, 3)
+    assert torch.equal(dropout.eval()(x), x)

@@ -1,0 +1,126 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+import torch.nn.functional as F
+from support import animal_clips, vocabulary_of
+
+from vidlex.models import rsfd
+from vidlex.text.vocabulary import Vocabulary
+from vidlex.training.packing import pack
+
+CLIPS, FEATURES = animal_clips(12)
+VOCABULARY = vocabulary_of(CLIPS)
+CONFIG = rsfd.Config(width=16, layers=2, heads=2, rows=3)
+ROWS = [
+    [VOCABULARY.encode(text.split()) for text in clip.captions[n:]]
+    for n, clip in enumerate(CLIPS[:3])
+]
+INPUTS = FEATURES(np.arange(3), 3)
+CPU = torch.device("cpu")
+
+
+def build(**changes):
+    torch.manual_seed(0)
+    return rsfd.Model(replace(CONFIG, **changes), [6, 6], VOCABULARY).eval()
+
+
+def losses(model):
+    return model.losses(INPUTS, pack(ROWS, model.reads_eos, CPU))
+
+
+def test_the_released_size():
+    words = {f"w{n}": 1 for n in range(9468 - 4)}
+    vocabulary = Vocabulary(words, 18, {"ratio": dict.fromkeys(words, "UMT")})
+    model = rsfd.Model(rsfd.Config(window=1), [2048, 2048], vocabulary)
+    assert sum(weights.numel() for weights in model.parameters()) == 17_058_304
+
+
+def test_diffusion_equals_a_loop_in_value_and_gradient():
+    torch.manual_seed(0)
+    table, rare, common = torch.randn(30, 8, requires_grad=True), list(range(12, 28)), [4, 5, 6, 9]
+    groups = {word: [word] for word in range(30)}
+    for word in rare:
+        groups[max(common, key=lambda host: table[word] @ table[host])].append(word)
+    plain = torch.stack([table[group].mean(0) for group in groups.values()])
+    ours = rsfd.FrequencyDiffusion(rare, common)(table)
+    torch.testing.assert_close(ours, plain)
+    weights = torch.randn(30, 8)
+    torch.testing.assert_close(*(torch.autograd.grad(x, table, weights) for x in (ours, plain)))
+    others = [word for word in range(30) if word not in common]
+    assert torch.equal(ours[others], table[others])
+
+
+def test_diffusion_with_ties_or_an_empty_class():
+    table = torch.ones(8, 2)
+    assert rsfd.FrequencyDiffusion([6, 7], [4, 5]).hosts(table).tolist() == [4, 4]
+    assert rsfd.FrequencyDiffusion([6], [])(table) is table
+    assert rsfd.FrequencyDiffusion([], [4])(table) is table
+
+
+def plain_states(model, clip, tokens):
+    """One caption through the paper's equations, with torch's own attention."""
+
+    def attention(module, x, source, causal):
+        keys, values = module.key_value(source).chunk(2, -1)
+        heads = (t.view(len(t), 2, -1).transpose(0, 1) for t in (module.query(x), keys, values))
+        mixed = F.scaled_dot_product_attention(*heads, is_causal=causal)
+        return module.out(mixed.transpose(0, 1).flatten(1))
+
+    memory = []
+    for encoder, rows in zip(model.encoders, INPUTS, strict=True):
+        u = encoder.embed(rows[clip])
+        c, g = encoder.candidate_and_gate(u).chunk(2, -1)
+        memory.append(encoder.norm(g.sigmoid() * u + (1 - g.sigmoid()) * c.tanh()))
+    table = model.diffusion(model.embedding.weight)
+    h = model.norm(table[tokens] + model.positions.weight[: len(tokens)])
+    for layer in model.layers:
+        a = h + attention(layer.words, h, h, True)
+        b = a + attention(layer.video, a, torch.cat(memory), False)
+        h = b + layer.feed_forward(b)
+    return h
+
+
+@pytest.mark.parametrize("window", [1, 3, 7, 21])
+def test_the_packed_loss_equals_one_caption_at_a_time(window):
+    model, total = build(window=window), 0
+    for clip, captions in enumerate(ROWS):
+        for ids in captions:
+            h, targets = plain_states(model, clip, ids), ids[1:]
+            heads = [(0, h, 1)] + [
+                (k, project(h), 0.3 / (window - 1))
+                for k, project in zip(model.offsets, model.neighbours, strict=True)
+            ]
+            for k, states, weight in heads:
+                log_probs = model.head(states).log_softmax(-1)
+                for t in range(len(ids)):
+                    if 0 <= t + k < len(targets):
+                        total = total - weight * log_probs[t, targets[t + k]] / 6
+    ours = losses(model)["loss"]
+    torch.testing.assert_close(ours, total)
+    shared = [model.embedding.weight, model.head.weight, model.encoders[0].embed.weight]
+    expected = torch.autograd.grad(total, shared)
+    torch.testing.assert_close(torch.autograd.grad(ours, shared), expected, atol=1e-4, rtol=1e-4)
+
+
+def test_each_switch_matters_and_both_off_is_the_baseline():
+    baseline = losses(build(fad=False, window=1))["loss"]
+    torch.testing.assert_close(losses(build(fad=False, dss_weight=0.0))["loss"], baseline)
+    changed = [{"window": 1}, {"window": 1, "rule": "count"}, {"fad": False}]
+    values = [baseline, *(losses(build(**change))["loss"] for change in changed)]
+    assert len({round(value.item(), 4) for value in values}) == 4
+
+
+def test_a_token_changes_no_earlier_state_and_no_other_caption():
+    model, batch = build(), pack(ROWS, True, CPU)
+    before = model.states(INPUTS, batch)
+    batch.tokens[0, 2] = len(VOCABULARY) - 1
+    moved = (model.states(INPUTS, batch) != before).any(-1)
+    assert moved.nonzero().tolist() == [[0, t] for t in range(2, len(ROWS[0][0]))]
+
+
+def test_host_words_pair_the_classes():
+    classes, hosts = VOCABULARY.classes["ratio"], build().host_words()
+    assert set(hosts) == {word for word in classes if classes[word] == "LFT"} != set()
+    assert {classes[host] for host in hosts.values()} == {"HFT"}

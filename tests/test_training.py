@@ -1,0 +1,120 @@
+import signal
+import subprocess
+import sys
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from support import animal_clips, vocabulary_of
+
+from vidlex.errors import VidlexError
+from vidlex.models import rsfd
+from vidlex.training.captioning import Likelihood, generate
+from vidlex.training.config import TrainingConfig
+from vidlex.training.features import pick_rows
+from vidlex.training.loop import fit
+from vidlex.training.packing import plan_epoch
+
+CONFIG = TrainingConfig(epochs=3, batch_size=24, learning_rate=0.01, beam=2)
+
+
+def setup(config=CONFIG, clips=64):
+    torch.manual_seed(0)
+    train, val = animal_clips(clips), animal_clips(20, seed=1)
+    model = rsfd.Model(rsfd.Config(32, 1, 2, 0.1, 3), [6, 6], vocabulary_of(train[0]))
+    return model, Likelihood(model, config, train, val)
+
+
+def test_rows_are_picked_as_in_the_paper():
+    assert pick_rows(np.array([60, 3, 1]), 8).tolist() == [
+        [3, 11, 18, 26, 33, 41, 48, 56],
+        [0, 0, 1, 1, 1, 1, 2, 2],
+        [0] * 8,
+    ]
+    drawn = pick_rows(np.full(500, 60), 8, np.random.default_rng(0))
+    assert drawn.min(0).tolist() == [0, 7, 15, 22, 30, 37, 45, 52]
+    assert drawn.max(0).tolist() == [6, 14, 21, 29, 36, 44, 51, 59]
+
+
+@given(st.lists(st.integers(1, 45), min_size=1, max_size=30), st.integers(1, 70), st.integers(1, 9))
+def test_an_epoch_holds_every_caption_once_with_its_own_clip(counts, batch_size, per_row):
+    clips = [[(clip, n, *[0] * (n % 5)) for n in range(count)] for clip, count in enumerate(counts)]
+    batches = plan_epoch(clips, batch_size, per_row, np.random.default_rng(0))
+    rows = [row for batch in batches for row in batch]
+    assert Counter(c for row in rows for c in row.captions) == Counter(c for x in clips for c in x)
+    assert all({c[0] for c in row.captions} == {row.clip} for row in rows)
+    assert max(len(row.captions) for row in rows) <= per_row
+
+
+def test_the_schedule_has_a_floor():
+    assert [TrainingConfig().rate(e) for e in (0, 1, 22)] == pytest.approx([5e-4, 4.5e-4, 5e-5])
+
+
+@pytest.mark.parametrize("mixed", [False, True])
+def test_the_model_learns_to_read_both_streams(mixed):
+    config = replace(CONFIG, epochs=12, mixed_precision=mixed)
+    model, objective = setup(config)
+    fit(model, objective, config, seed=0)
+    clips, features = animal_clips(30, seed=2)
+    pairs = zip(clips, generate(model, features, 3), strict=True)
+    assert sum(clip.captions[0][2:] in caption for clip, caption in pairs) >= 27
+
+
+def test_the_best_epoch_is_kept():
+    model, objective = setup()
+    scores, seen = iter([1.0, 5.0, 2.0]), []
+    objective.validate = lambda: (seen.append(model.head.weight.clone()), next(scores))[1]
+    assert [row["validation"] for row in fit(model, objective, CONFIG, 0)] == [1, 5, 2]
+    assert torch.equal(model.head.weight, seen[1])
+    assert not torch.equal(seen[1], seen[2])
+
+
+def test_a_batch_of_one_trains_and_divergence_is_an_error():
+    model, objective = setup(clips=1)
+    assert np.isfinite(fit(model, objective, CONFIG, 0)[-1]["loss"])
+    model.head.weight.data[0, 0] = torch.nan
+    with pytest.raises(VidlexError, match="diverged in epoch 1"):
+        fit(model, objective, CONFIG, 0)
+
+
+KILLED = """
+import os, signal, sys, pathlib
+from test_training import CONFIG, fit, setup
+model, objective = setup()
+calls, real = iter(range(99)), objective.losses
+def losses(*arguments):
+    if next(calls) == 11:
+        os.kill(os.getpid(), signal.SIGKILL)
+    return real(*arguments)
+objective.losses = losses
+fit(model, objective, CONFIG, 7, pathlib.Path(sys.argv[1]), save_every=0)
+"""
+
+
+def test_a_run_killed_mid_epoch_ends_with_the_same_weights(tmp_path, capsys):
+    path = tmp_path / "checkpoint"
+    killed = subprocess.run([sys.executable, "-c", KILLED, path], cwd=Path(__file__).parent)
+    assert killed.returncode == -signal.SIGKILL
+    (resumed, objective), (unbroken, other) = setup(), setup()
+    history = fit(resumed, objective, CONFIG, 7, path)
+    assert "Resuming in epoch 2, after step 3" in capsys.readouterr().out
+    assert history == fit(unbroken, other, CONFIG, 7)
+    torch.testing.assert_close(resumed.state_dict(), unbroken.state_dict(), atol=0, rtol=0)
+
+
+def test_the_core_imports_with_torch_numpy_and_scipy_alone():
+    script = """
+import importlib, pkgutil, sys, numpy, scipy.optimize, torch
+before = {name.split(".")[0] for name in sys.modules}
+for part in ("models", "decoding", "training"):
+    for module in pkgutil.iter_modules(importlib.import_module(f"vidlex.{part}").__path__):
+        importlib.import_module(f"vidlex.{part}.{module.name}")
+print(*{name.split(".")[0] for name in sys.modules} - before - sys.stdlib_module_names)
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.stdout.split() == ["vidlex"], done.stderr
