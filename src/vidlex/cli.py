@@ -1,0 +1,137 @@
+"""The command line: a thin layer over the public functions. Imports wait until they are needed."""
+
+import json
+import sys
+from collections import defaultdict
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import vidlex
+from vidlex.errors import SomeVideosFailed, VidlexError, some
+
+app = typer.Typer(
+    help="Score captions, audit data sets, caption videos and run a study's stages.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+Json = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
+References = Annotated[list[Path], typer.Argument(help="Files of reference captions.")]
+Subset = Annotated[bool, typer.Option("--subset", help="Skip clips that have no prediction.")]
+Train = Annotated[
+    list[Path] | None, typer.Option(help="Training captions, which add the long-tail metrics.")
+]
+
+
+def _print_json(value: Any) -> None:
+    print(json.dumps(value, indent=2, allow_nan=False))
+
+
+@app.command()
+def score(
+    predictions: Path,
+    references: References,
+    subset: Subset = False,
+    train: Train = None,
+    as_json: Json = False,
+) -> None:
+    """Score captions: COCO JSON, MSR-VTT JSON, CSV or `id<TAB>caption` lines."""
+    scores = vidlex.score(predictions, *references, subset=subset, train=train)
+    if as_json:
+        return _print_json(scores)
+    for metric, value in scores.items():
+        print(f"{metric:<16}{value:8.{0 if isinstance(value, int) else 2}f}")
+    from vidlex.metrics.coco import SIGNATURE
+
+    print(SIGNATURE)
+
+
+@app.command()
+def compare(
+    a: Path,
+    b: Path,
+    references: References,
+    subset: Subset = False,
+    train: Train = None,
+    as_json: Json = False,
+) -> None:
+    """Test whether system B differs from system A, by a paired bootstrap over clips."""
+    results = vidlex.compare(a, b, *references, subset=subset, train=train)
+    if as_json:
+        return _print_json(results)
+    print(f"{'':<16}{'A':>8}{'B':>8}{'B - A':>8}{'95% interval':>20}{'p':>8}")
+    for metric, row in results.items():
+        interval = "{:+.2f} to {:+.2f}".format(*row["interval"])
+        figures = f"{row['a']:8.2f}{row['b']:8.2f}{row['difference']:+8.2f}"
+        print(f"{metric:<16}{figures}{interval:>20}{row['p']:8.3f}")
+
+
+@app.command()
+def check(folder: Path, as_json: Json = False) -> None:
+    """Audit a data set's captions, videos, features and splits. Nothing is changed."""
+    report = vidlex.check(folder)
+    if as_json:
+        return _print_json(report)
+    print(f"Layout: {report['layout']}", *report["notes"], sep="\n")
+    for split, counts in report["counts"].items():
+        print(f"{split}: " + ", ".join(f"{count:,} {name}" for name, count in counts.items()))
+    groups = defaultdict(list)
+    for finding in report["repairs"] + report["problems"]:
+        detail = f" ({finding['detail']})" if finding["detail"] else ""
+        groups[finding["kind"], finding["action"]].append(f"\n  {finding['item']}{detail}")
+    for (kind, action), items in groups.items():
+        print(f"\n{kind}: {len(items):,} {action}{some(items, 30)}")
+    print("\n--json lists every item." if groups else "No faults found.")
+
+
+@app.command()
+def caption(
+    videos: Annotated[list[Path], typer.Argument(help="Video files, or folders of them.")],
+    model: Annotated[
+        Path, typer.Option(help="A run's folder, such as runs/toy/models/rsfd/both-1.")
+    ],
+    as_json: Json = False,
+) -> None:
+    """Caption videos. A bad file is named, the rest are captioned, and the exit code is 1."""
+    failure = None
+    try:
+        results = vidlex.caption(*videos, model=model)
+    except SomeVideosFailed as error:
+        results, failure = error.results, error
+    if as_json:
+        _print_json(results)
+    else:
+        for result in results:
+            print(f"{result['video']}\t{result['caption']}")
+    if failure:
+        raise failure
+
+
+@app.command()
+def stage(
+    notebook: Path,
+    study: Annotated[str, typer.Option()],
+    variant: str | None = None,
+    seed: int | None = None,
+    export: Annotated[bool, typer.Option("--export", help="Write it as a report page.")] = False,
+) -> None:
+    """Execute one notebook of the pipeline. dvc.yaml calls this."""
+    from vidlex.study.runner import run_notebook
+
+    given = {"study": study, "variant": variant, "seed": seed}
+    executed = run_notebook(notebook, {key: v for key, v in given.items() if v is not None})
+    if export:
+        from vidlex.report.export import export_page
+
+        export_page(executed, study)
+
+
+def main() -> None:
+    try:
+        app()
+    except VidlexError as error:
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,95 @@
+"""BLEU-4, METEOR, ROUGE-L and CIDEr, from pycocoevalcap's scorers."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+from pycocoevalcap.bleu.bleu_scorer import cook_refs, cook_test
+from pycocoevalcap.cider.cider_scorer import CiderScorer, precook
+from pycocoevalcap.rouge.rouge import Rouge
+
+from vidlex.errors import VidlexError
+from vidlex.metrics.java import meteor_statistics, ptb_tokenize
+from vidlex.metrics.measure import Measure, mean_measure, ratio
+
+METRICS = ("BLEU-4", "METEOR", "ROUGE-L", "CIDEr")
+SIGNATURE = (
+    "pycocoevalcap 1.2, PTB tokens, METEOR 1.5, CIDEr-D with frequencies from the scored "
+    "references, all times 100"
+)
+
+
+def coco_measures(
+    systems: Sequence[Sequence[str]], references: Sequence[Sequence[str]]
+) -> list[dict[str, Measure]]:
+    """Measure several systems, each a caption a clip. What they have in common is scored once."""
+    if len(references) < 2:
+        raise VidlexError(
+            "Scoring needs at least 2 clips: CIDEr takes its weights from the references of all "
+            "clips, and is 0 for one clip however good the caption."
+        )
+    tokens = ptb_tokenize([text for group in (*systems, *references) for text in group])
+    truths = [[tokens[text] for text in group] for group in references]
+    outputs = [[tokens[text] for text in system] for system in systems]
+    place: dict[tuple[int, str], int] = {}
+    rows = [[place.setdefault(pair, len(place)) for pair in enumerate(out)] for out in outputs]
+    pairs = [(text, truths[clip]) for clip, text in place]
+
+    with ThreadPoolExecutor(1) as pool:  # Java works while Python does
+        pending = pool.submit(meteor_statistics, pairs)
+        cooked = [cook_refs(group) for group in truths]
+        bleu = np.array([_bleu_counts(text, cooked[clip]) for clip, text in place])
+        rouge = np.array(
+            [Rouge().calc_score([text], group) if text else 0 for text, group in pairs]
+        )
+        ciders = _cider_scores(outputs, truths)
+        meteor = pending.result()
+    return [
+        {
+            "BLEU-4": Measure(bleu[row], bleu_score),
+            "METEOR": Measure(meteor[row], meteor_score),
+            "ROUGE-L": mean_measure(rouge[row]),
+            "CIDEr": mean_measure(cider),
+        }
+        for row, cider in zip(rows, ciders, strict=True)
+    ]
+
+
+def _cider_scores(outputs: list[list[str]], truths: list[list[str]]) -> list[np.ndarray]:
+    scorer = CiderScorer()
+    for group in truths:
+        scorer.cook_append(None, group)
+    scorer.compute_doc_freq()
+    scores = []
+    for output in outputs:
+        scorer.ctest = [precook(text) for text in output]
+        scores.append(np.array(scorer.compute_cider()))
+    return scores
+
+
+def _bleu_counts(text: str, references: object) -> list[int]:
+    counts = cook_test(text, references, eff="closest")
+    return [*counts["correct"], *counts["guess"], counts["testlen"], counts["reflen"]]
+
+
+def bleu_score(sums: np.ndarray) -> np.ndarray:
+    """With pycocoevalcap's own guards against dividing by zero."""
+    precisions = (sums[..., :4] + 1e-15) / (sums[..., 4:8] + 1e-9)
+    shortfall = (sums[..., 9] + 1e-9) / (sums[..., 8] + 1e-15)
+    score: np.ndarray = 100 * precisions.prod(-1) ** 0.25 * np.exp(np.minimum(1 - shortfall, 0))
+    return score
+
+
+def meteor_score(sums: np.ndarray) -> np.ndarray:
+    """METEOR 1.5 with its English ranking parameters. Pairs of counts are candidate, reference."""
+    alpha, beta, gamma, delta = 0.85, 0.2, 0.6, 0.75
+    stage_weights = np.array([1.0, 0.6, 0.8, 0.6])  # exact, stem, synonym, paraphrase
+    lengths, function_words = sums[..., 0:2], sums[..., 2:4]
+    stages = sums[..., 4:20].reshape(*sums.shape[:-1], 4, 4)  # content pair, then function pair
+    matched = stage_weights @ (delta * stages[..., :2] + (1 - delta) * stages[..., 2:])
+    possible = delta * (lengths - function_words) + (1 - delta) * function_words
+    precision, recall = np.moveaxis(ratio(matched, possible, 0.0), -1, 0)
+    mean = ratio(precision * recall, alpha * precision + (1 - alpha) * recall, 0.0)
+    fragmentation = ratio(sums[..., 20], sums[..., 21:23].mean(-1), 0.0)
+    score: np.ndarray = 100 * mean * (1 - gamma * fragmentation**beta)
+    return score
