@@ -1,0 +1,179 @@
+# Every stage executes one notebook, for the grid that `run` names in params.yaml.
+# A stage lists the code that shapes its outputs. Only the reports depend on src/vidlex/report,
+# so editing a plot retrains nothing.
+stages:
+  source:
+    foreach: ${run.studies}
+    do:
+      cmd: vidlex stage notebooks/01_source.py --study ${item}
+      deps:
+        - environment.yml
+        - notebooks/01_source.py
+        - src/vidlex/data/download.py
+        - src/vidlex/data/source.py
+        - src/vidlex/data/toy
+      params:
+        - studies.${item}.data
+      # runs/<study>/raw is no output: it may be a link to real data, and DVC deletes outputs.
+      # Without caching, DVC cannot restore this stage and skip making it.
+      outs:
+        - runs/${item}/source.json: {cache: false}
+
+  prepare:
+    foreach: ${run.studies}
+    do:
+      cmd: vidlex stage notebooks/02_prepare.py --study ${item}
+      deps:
+        - environment.yml
+        - notebooks/02_prepare.py
+        - runs/${item}/raw
+        - runs/${item}/source.json
+        - src/vidlex/data
+        - src/vidlex/text/tokens.py
+        - src/vidlex/video
+      params:
+        - studies.${item}.features
+      outs:
+        - runs/${item}/audited.json
+
+  features:
+    foreach: ${run.studies}
+    do:
+      cmd: vidlex stage notebooks/03_features.py --study ${item}
+      deps:
+        - environment.yml
+        - notebooks/03_features.py
+        - runs/${item}/audited.json
+        - runs/${item}/raw
+        - src/vidlex/data
+        - src/vidlex/device.py
+        - src/vidlex/video
+      params:
+        - studies.${item}.features
+      outs:
+        - runs/${item}/corpus.json
+        - runs/${item}/features
+
+  frequency:
+    foreach: ${run.studies}
+    do:
+      cmd: vidlex stage notebooks/04_frequency.py --study ${item}
+      deps:
+        - environment.yml
+        - notebooks/04_frequency.py
+        - runs/${item}/corpus.json
+        - src/vidlex/text/frequency.py
+        - src/vidlex/text/tokens.py
+        - src/vidlex/text/vocabulary.py
+      params:
+        - studies.${item}.text
+        - studies.${item}.frequency
+      outs:
+        - runs/${item}/vocabulary.json
+
+  rsfd:
+    matrix:
+      study: ${run.studies}
+      variant: ${run.variants.rsfd}
+      seed: ${run.seeds}
+    cmd: >-
+      vidlex stage notebooks/05_train_rsfd.py
+      --study ${item.study} --variant ${item.variant} --seed ${item.seed}
+    deps:
+      - environment.yml
+      - notebooks/05_train_rsfd.py
+      - runs/${item.study}/corpus.json
+      - runs/${item.study}/features
+      - runs/${item.study}/vocabulary.json
+      - src/vidlex/data/corpus.py
+      - src/vidlex/decoding
+      - src/vidlex/device.py
+      - src/vidlex/metrics/cider.py
+      - src/vidlex/models/captioner.py
+      - src/vidlex/models/layers.py
+      - src/vidlex/models/rsfd.py
+      - src/vidlex/study/run.py
+      - src/vidlex/text/frequency.py
+      - src/vidlex/text/tokens.py
+      - src/vidlex/text/vocabulary.py
+      - src/vidlex/training
+      - src/vidlex/video/store.py
+    params:
+      - studies.${item.study}.methods.rsfd
+      - variants.rsfd.${item.variant}
+    outs:
+      - runs/${item.study}/models/rsfd/${item.variant}-${item.seed}
+
+  score:
+    foreach: ${run.studies}
+    do:
+      cmd: vidlex stage notebooks/09_score.py --study ${item}
+      deps:
+        - environment.yml
+        - notebooks/09_score.py
+        - runs/${item}/corpus.json
+        - runs/${item}/features
+        - runs/${item}/models
+        - runs/${item}/vocabulary.json
+        - src/vidlex/data/corpus.py
+        - src/vidlex/metrics
+        - src/vidlex/study/baselines.py
+        - src/vidlex/study/results.py
+        - src/vidlex/text
+        - src/vidlex/video/store.py
+      params:
+        - run.seeds
+        - run.variants
+      outs:
+        - runs/${item}/scores/results.json
+      metrics:
+        - runs/${item}/scores/metrics.json
+      plots:
+        - runs/${item}/scores/curves.csv: {template: notebooks/curves.vega.json}
+
+  summary:
+    foreach: ${run.studies}
+    do:
+      cmd: vidlex stage notebooks/10_report_index.py --study ${item} --export
+      deps:
+        - environment.yml
+        - notebooks/10_report_index.py
+        - runs/${item}/corpus.json
+        - runs/${item}/models
+        - runs/${item}/scores/results.json
+        - src/vidlex/metrics
+        - src/vidlex/report
+        - src/vidlex/study/results.py
+      params:
+        - studies.${item}
+        - variants
+      outs:
+        - reports/${item}/full/index.html: {cache: false}
+        - reports/${item}/index.html: {cache: false}
+        - reports/${item}/predictions: {cache: false}
+        - reports/${item}/results.csv: {cache: false}
+      plots:
+        - reports/${item}/figures/index: {cache: false}
+
+  report:
+    matrix:
+      study: ${run.studies}
+      page: [data, long_tail, diffusion, ablation, window, examples]
+    cmd: vidlex stage notebooks/10_report_${item.page}.py --study ${item.study} --export
+    deps:
+      - environment.yml
+      - notebooks/10_report_${item.page}.py
+      - runs/${item.study}/corpus.json
+      - runs/${item.study}/models
+      - runs/${item.study}/scores/results.json
+      - runs/${item.study}/vocabulary.json
+      - src/vidlex/metrics
+      - src/vidlex/report
+      - src/vidlex/study/results.py
+    params:
+      - studies.${item.study}
+      - variants
+    outs:
+      - reports/${item.study}/full/${item.page}.html: {cache: false}
+      - reports/${item.study}/${item.page}.html: {cache: false}
+      - reports/${item.study}/figures/${item.page}: {cache: false}

@@ -1,0 +1,68 @@
+# %% [markdown]
+# # Which rare words diffuse into which hosts?
+#
+# Looks inside the trained embeddings of a variant with frequency diffusion. Reads its runs, and
+# becomes `diffusion.html`. Takes seconds.
+
+# %% tags=["parameters"]
+study = "toy"
+
+# %%
+from collections import Counter
+
+import pandas as pd
+from IPython.display import display
+
+from vidlex.report.evidence import Evidence
+from vidlex.report.figures import histogram_figure
+from vidlex.report.page import Page
+from vidlex.report.tables import host_table
+from vidlex.study.run import Run
+from vidlex.study.workspace import Workspace
+
+workspace = Workspace(study)
+page, evidence = Page(workspace, "diffusion"), Evidence(workspace)
+seeds, vocabulary = workspace.params.grid(study).seeds, workspace.vocabulary()
+
+diffusing = [key for key, e in evidence.experiments.items() if key[0] == "rsfd" and e.model.fad]
+hosts = [{}]
+if diffusing:
+    key = max(diffusing, key=lambda key: evidence.results.mean(key, "CIDEr", "val"))
+    runs = [Run.load(workspace.input(f"models/rsfd/{key[1]}-{seed}")) for seed in seeds[:2]]
+    hosts = [run.model.host_words() for run in runs]
+
+# %%
+guests = Counter(hosts[0].values())
+if not guests:
+    findings = ["No word diffuses: either no variant has FAD, or a frequency class is empty."]
+else:
+    busiest, most = guests.most_common(1)[0]
+    findings = [
+        f"In {evidence.labels[key]} at seed {seeds[0]}, {len(hosts[0]):,} rare words go to "
+        f"{len(guests):,} of {len(runs[0].model.diffusion.common):,} possible hosts. The busiest, "
+        f"“{busiest}”, takes {most:,}."
+    ]
+    if len(hosts) > 1:
+        same = sum(hosts[1][word] == host for word, host in hosts[0].items()) / len(hosts[0])
+        chance = sum(guests[host] for host in hosts[1].values()) / len(hosts[0]) ** 2
+        findings.append(
+            f"At seed {seeds[1]}, {same:.1%} of them have the same host. Handing out the same "
+            f"hosts at random would give {chance:.1%}."
+        )
+page.header("Which rare words diffuse into which hosts?", *findings)
+
+# %% [markdown]
+# A rare word's host is the common word whose embedding has the largest dot product with its own.
+# The host is then read as the mean of itself and its guests. Embeddings start at random, so nothing
+# guarantees that a host means something like its guests; if it did, seeds would tend to agree.
+
+# %%
+if guests:
+    every = pd.DataFrame(hosts[0].items(), columns=["Rare word", "Host"])
+    caption = "The busiest hosts, with their commonest guests first. The download has every pair."
+    display(page.table(host_table(hosts[0], vocabulary).head(15), "hosts", caption, download=every))
+    plot = histogram_figure(list(guests.values()), "guests of a host", "hosts", whole=True)
+    display(page.figure(plot, "guests", "How many rare words each host takes, of those with any."))
+
+# %%
+page.footer()

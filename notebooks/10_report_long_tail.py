@@ -1,0 +1,90 @@
+# %% [markdown]
+# # How long is the tail, and who uses it?
+#
+# The three frequency classes, their sensitivity to both thresholds, and each system's use of them.
+# Reads `vocabulary.json` and `scores/`, and becomes `long_tail.html`. Takes seconds.
+
+# %% tags=["parameters"]
+study = "toy"
+
+# %%
+from vidlex.report.evidence import Evidence
+from vidlex.report.figures import sensitivity_figure, zipf_figure
+from vidlex.report.page import Page
+from vidlex.report.tables import class_table
+from vidlex.study.workspace import Workspace
+from vidlex.text.frequency import CLASSES, WordStatistics
+from vidlex.text.tokens import tokenize
+
+workspace = Workspace(study)
+page, evidence = Page(workspace, "long_tail"), Evidence(workspace)
+vocabulary, thresholds = workspace.vocabulary(), workspace.settings.frequency
+classes = class_table(vocabulary)
+rare = classes.query("Rule == 'ratio' and Class == 'LFT'").iloc[0]
+chosen = evidence.results.chosen("rsfd")
+
+if rare["Words"]:
+    finding = (
+        f"{rare['Words']:,} of {len(vocabulary.counts):,} words are low-frequency (LFT), and they "
+        f"make up {rare['Tokens (%)']:.1f}% of the training tokens."
+    )
+else:
+    finding = (
+        f"No word is low-frequency at γ = {thresholds.gamma:g}, so diffusion by the ratio rule "
+        "does nothing here. Videos with few captions need a larger γ; see the second figure."
+    )
+page.header(
+    "How long is the tail, and who uses it?",
+    finding,
+    f"{evidence.labels[chosen]}, the variant chosen on validation data, uses "
+    f"{evidence.results.mean(chosen, 'distinct words'):,.0f} distinct words on {evidence.basis()}.",
+)
+
+# %%
+page.figure(
+    zipf_figure(vocabulary),
+    "zipf",
+    "Training words by rank and count, on logarithmic axes, with the class that each rule gives.",
+)
+
+# %% [markdown]
+# ## The three classes
+#
+# By the **ratio rule**, a word is typical of a video when it makes up at least γ of that video's
+# caption words. A word that is typical of no video is low-frequency (**LFT**). Any other is
+# high-frequency (**HFT**) if it occurs at least δ times per caption in the corpus, and otherwise
+# unmarked (**UMT**): rare, but typical of some video. The **count rule** has one cut-off
+# and no UMT.
+
+# %%
+page.table(classes, "classes", "Class sizes, from the training captions alone.")
+
+# %% [markdown]
+# ## Sensitivity to the thresholds
+
+# %%
+videos = page.corpus.captions_by_video("train")
+words = WordStatistics([[tokenize(text) for text in video] for video in videos])
+page.figure(
+    sensitivity_figure(words, vocabulary, thresholds),
+    "sensitivity",
+    "Words in each class of the ratio rule, as each threshold runs from a quarter to four times "
+    "its setting, which is in bold. γ alone decides LFT; δ divides the rest.",
+)
+
+# %% [markdown]
+# ## Who uses which words
+
+# %%
+metrics = [f"{name} {kind}" for name in CLASSES for kind in ("recall", "precision")]
+page.table(
+    evidence.score_table(evidence.results.variants(), [*metrics, "distinct words"]),
+    "long_tail",
+    f"Percentages, as means over {evidence.basis()}. Recall is the share of a class's words in a "
+    "clip's references that the caption uses; one caption cannot hold them all. Precision is the "
+    "share of the caption's words of that class that some reference has, and is n/a when a run "
+    "uses none.",
+)
+
+# %%
+page.footer()

@@ -1,0 +1,48 @@
+# %% [markdown]
+# # What does a trained model say about my videos?
+#
+# For exploring; the pipeline does not run it, and it writes nothing. Point `model` at a run's
+# folder and `videos` at a file or folder. A toy run knows only the toy world; use a run of a real
+# study for real video. Takes about a second a video on a CPU, once the extractors are loaded.
+
+# %% tags=["parameters"]
+model = "runs/toy/models/rsfd/both-1"
+videos = "runs/toy/raw/videos"
+most = 6
+
+# %%
+from pathlib import Path
+
+import vidlex
+from vidlex.data.media import video_files
+from vidlex.report.clips import LEGEND, card, frame_strip
+from vidlex.report.page import Block, style
+from vidlex.study.run import Run
+from vidlex.study.workspace import project_root
+
+folder, given = project_root() / model, project_root() / videos
+paths = video_files(given)[:most] if given.is_dir() else [given]
+
+# %% [markdown]
+# A run's folder has its weights, its vocabulary, and the recipe for each stream of features:
+
+# %%
+run = Run.load(folder)
+run.recipes
+
+# %% [markdown]
+# A file that cannot be read is named, and the others are still captioned.
+
+# %%
+try:
+    results = vidlex.caption(*paths, model=folder)
+except vidlex.SomeVideosFailed as error:
+    results = error.results
+    print(error)
+
+# %%
+classes, cards = run.model.vocabulary.classes["ratio"], []
+for result in results:
+    path = Path(result["video"])
+    cards.append(card(path.name, frame_strip(path), {"Caption": [result["caption"]]}, classes))
+Block(f"{style()}<p>{LEGEND}</p>{''.join(cards)}")

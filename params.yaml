@@ -1,0 +1,127 @@
+# The last line says what `dvc repro` runs. docs/parameters.md explains every key.
+
+# Each variant's changes to a study's settings for that method.
+variants:
+  rsfd:
+    baseline: {model: {fad: false, window: 1}}
+    fad: {model: {fad: true, window: 1}}
+    dss: {model: {fad: false, window: 5}}
+    both: {model: {fad: true, window: 5}}
+    both_w3: {model: {fad: true, window: 3}}
+    both_w7: {model: {fad: true, window: 7}}
+    both_count: {model: {fad: true, window: 5, rule: count}}
+
+studies:
+  toy:
+    data:
+      generate: {videos: 1500, captions: 8}
+      seed: 0
+    features:
+      scene: {extractor: scene}
+      blobs: {extractor: blobs}
+    text: {min_count: 1, max_words: 14}
+    # Scaled to a corpus of 8 captions a video, so that all three classes have members.
+    frequency: {gamma: 0.04, delta: 0.01, count_share: 0.01}
+    methods:
+      rsfd:
+        streams: [scene, blobs]
+        model: {width: 64, heads: 4, dropout: 0.1, rows: 4, dss_weight: 0.3}
+        training: {epochs: 6, batch_size: 64, learning_rate: 0.006, learning_rate_decay: 0.7}
+
+  msrvtt:
+    data: {layout: msrvtt, folder: msrvtt}
+    features:
+      appearance: {extractor: appearance, file: siglip2.h5}
+      motion: {extractor: motion}
+      objects: {extractor: objects}
+    text: {min_count: 3, max_words: 28}
+    frequency: {gamma: 0.015, delta: 0.0015, count_share: 0.001}
+    methods:
+      rsfd:
+        streams: [appearance, motion]
+        model: {width: 256, heads: 4, dropout: 0.2, dss_weight: 0.3}
+        training: {epochs: 6, batch_size: 128, learning_rate: 0.002, learning_rate_decay: 0.7}
+
+  msvd:
+    data:
+      layout: msvd
+      folder: msvd
+      download:
+        - https://www.cs.utexas.edu/users/ml/clamp/videoDescription/YouTubeClips.tar
+        - https://www.cs.utexas.edu/users/ml/clamp/videoDescription/AllVideoDescriptions.txt
+    features:
+      appearance: {extractor: appearance, frames: 16}
+      motion: {extractor: motion}
+    text: {min_count: 1, max_words: 18}
+    frequency: {gamma: 0.015, delta: 0.0015, count_share: 0.00247}
+    methods:
+      rsfd: {streams: [appearance, motion]}
+
+  activitynet:
+    data: {layout: activitynet, folder: activitynet}
+    features:
+      appearance: {extractor: appearance}
+      motion: {extractor: motion}
+    text: {min_count: 2, max_words: 40}
+    # With a few sentences a video, one mention is already about 0.02 of its words.
+    frequency: {gamma: 0.05, delta: 0.0015, count_share: 0.001}
+    methods:
+      rsfd: {streams: [appearance, motion]}
+
+  youcook2:
+    data: {layout: youcook2, folder: youcook2}
+    features:
+      appearance: {extractor: appearance}
+      motion: {extractor: motion}
+    text: {min_count: 2, max_words: 28}
+    frequency: {gamma: 0.03, delta: 0.0015, count_share: 0.001}
+    methods:
+      rsfd: {streams: [appearance, motion]}
+
+  own:
+    data: {layout: own, folder: own}
+    features:
+      appearance: {extractor: appearance}
+      motion: {extractor: motion}
+    text: {min_count: 1, max_words: 28}
+    frequency: {gamma: 0.015, delta: 0.0015, count_share: 0.001}
+    methods:
+      rsfd:
+        streams: [appearance, motion]
+        model: {width: 256, heads: 4, dropout: 0.2, dss_weight: 0.3}
+        training: {epochs: 20, batch_size: 32, learning_rate: 0.001, learning_rate_decay: 0.9}
+
+# A grid trains every listed variant at every seed, in each of its studies.
+grids:
+  toy: &toy
+    studies: [toy]
+    seeds: [1, 2]
+    variants:
+      rsfd: [baseline, fad, dss, both, both_w3, both_w7, both_count]
+  msrvtt: &msrvtt
+    studies: [msrvtt]
+    seeds: [1]
+    variants:
+      rsfd: [baseline, fad, dss, both]
+  msvd: &msvd
+    studies: [msvd]
+    seeds: [1, 2, 3]
+    variants:
+      rsfd: [baseline, fad, dss, both, both_w3, both_w7, both_count]
+  activitynet: &activitynet
+    studies: [activitynet]
+    seeds: [1, 2, 3]
+    variants:
+      rsfd: [baseline, fad, dss, both]
+  youcook2: &youcook2
+    studies: [youcook2]
+    seeds: [1, 2, 3]
+    variants:
+      rsfd: [baseline, fad, dss, both]
+  own: &own
+    studies: [own]
+    seeds: [1, 2]
+    variants:
+      rsfd: [baseline, fad, dss, both]
+
+run: *toy

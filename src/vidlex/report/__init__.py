@@ -1,0 +1,1 @@
+"""Tables, figures and HTML pages. Nothing here changes a result."""

@@ -1,0 +1,58 @@
+"""An executed report notebook as two self-contained HTML files: one to commit, and one in full."""
+
+import copy
+import re
+from html import escape
+from pathlib import Path
+from typing import Any
+
+import jupytext
+from nbconvert.exporters.html import HTMLExporter
+
+from vidlex.files import write_text
+from vidlex.study.workspace import project_root
+
+_SHELL = """<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy"
+ content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
+<title>{title} · vidlex {study}</title>
+</head>
+<body class="vidlex">
+{body}
+</body>
+</html>
+"""
+
+
+def export_page(executed: Path, study: str) -> None:
+    """Write reports/<study>/<page>.html and its twin in full/, for NN_report_<page>."""
+    name = executed.stem.partition("_report_")[2]
+    notebook = jupytext.read(executed)
+    exporter = HTMLExporter(template_name="basic", exclude_input=True, exclude_output_prompt=True)
+    folder = project_root() / "reports" / study
+    for public, path in ((True, folder), (False, folder / "full")):
+        body, _ = exporter.from_notebook_node(_for_readers(notebook, public))
+        title = re.search(r"<h1>(.*?)</h1>", body)
+        page = _SHELL.format(title=title[1] if title else name, study=escape(study), body=body)
+        write_text(path / f"{name}.html", page)
+
+
+def _for_readers(notebook: Any, public: bool) -> Any:
+    """Keep the prose and the page's blocks. The opening cell is about the notebook itself."""
+    notebook = copy.deepcopy(notebook)
+    notebook.cells = notebook.cells[1:]
+    for number, cell in enumerate(notebook.cells):
+        cell.id = f"block{number}"
+        if cell.cell_type == "code":
+            cell.outputs = [
+                output for output in cell.outputs if "text/html" in output.get("data", ())
+            ]
+            for output in cell.outputs:
+                html = output.data["text/html"]
+                stand_in = output.metadata.pop("text/html", {}).get("public", html)
+                output.data = {"text/html": stand_in if public else html}
+    return notebook

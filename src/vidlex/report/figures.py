@@ -1,0 +1,143 @@
+"""The notebooks' and reports' figures."""
+
+import io
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from vidlex.metrics.bootstrap import Estimate
+from vidlex.text.frequency import CLASSES, FrequencyConfig, WordStatistics
+from vidlex.text.vocabulary import Vocabulary
+from vidlex.video.store import FeatureStore
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+PALETTE = ("#000000", "#E69F00", "#009E73", "#0072B2", "#56B4E9", "#CC79A7", "#D55E00")
+GREY = "#8A8A8A"
+CLASS_COLOURS = dict(zip(CLASSES, ("#0072B2", "#D55E00", GREY), strict=True))
+
+
+class Plot(Figure):
+    """A figure that shows itself in a notebook, without pyplot's global state."""
+
+    def _repr_png_(self) -> bytes:
+        buffer = io.BytesIO()
+        self.savefig(buffer, format="png", dpi=130, metadata={"Software": None})
+        return buffer.getvalue()
+
+
+class Row(NamedTuple):
+    """One system's estimate, and its value at each seed."""
+
+    label: str
+    colour: str
+    estimate: Estimate
+    seeds: Sequence[float]
+
+
+def _panels(count: int = 1, height: float = 3.0, **options: Any) -> tuple[Plot, Any]:
+    plot = Plot((7.5, height), layout="constrained")
+    panels = plot.subplots(1, count, squeeze=False, **options)[0]
+    for panel in panels:
+        panel.spines[["top", "right"]].set_visible(False)
+    return plot, panels
+
+
+def similarity_figure(stores: Mapping[str, FeatureStore], videos: Sequence[str]) -> Plot:
+    plot, panels = _panels(len(stores))
+    for panel, (name, store) in zip(panels, stores.items(), strict=True):
+        rows = np.concatenate([store[video]["features"] for video in videos]).astype(np.float32)
+        if len(rows):
+            rows -= rows.mean(0)
+            rows /= np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-12)
+            panel.imshow(rows @ rows.T, vmin=-1, vmax=1, cmap="RdBu_r")
+        panel.set(title=f"{name}: cosine", xlabel=f"rows of {len(videos)} videos")
+    return plot
+
+
+def learning_figure(history: Sequence[Mapping[str, float]]) -> Plot:
+    plot, panels = _panels(2, 2.6)
+    titles = {"loss": "training loss", "validation": "validation CIDEr"}
+    for panel, (name, title) in zip(panels, titles.items(), strict=True):
+        panel.plot([row["epoch"] for row in history], [row[name] for row in history], marker=".")
+        panel.set(xlabel="epoch", ylabel=title)
+        panel.xaxis.set_major_locator(MaxNLocator(integer=True))
+    return plot
+
+
+def zipf_figure(vocabulary: Vocabulary) -> Plot:
+    plot, panels = _panels(len(vocabulary.classes), sharey=True)
+    counts = np.array(list(vocabulary.counts.values()))
+    for panel, (rule, classes) in zip(panels, vocabulary.classes.items(), strict=True):
+        labels = np.array([classes[word] for word in vocabulary.counts])
+        for name, marker in zip(CLASSES, "ox+", strict=True):
+            ranks = np.flatnonzero(labels == name)
+            style = {"s": 12, "lw": 0.7, "c": CLASS_COLOURS[name], "marker": marker}
+            panel.scatter(ranks + 1, counts[ranks], label=f"{name} ({len(ranks):,})", **style)
+        panel.set(title=f"{rule} rule", xlabel="rank of word", xscale="log", yscale="log")
+        panel.legend(frameon=False)
+    panels[0].set_ylabel("occurrences in training captions")
+    return plot
+
+
+def sensitivity_figure(
+    words: WordStatistics, vocabulary: Vocabulary, config: FrequencyConfig
+) -> Plot:
+    """Class sizes when each threshold is scaled from a quarter to four times its setting."""
+    factors = [0.25, 0.5, 1, 2, 4]
+    gammas, deltas = ([f * base for f in factors] for base in (config.gamma, config.delta))
+    sizes = [
+        [Counter(words.by_ratio(w, gamma, delta) for w in vocabulary.counts) for gamma in gammas]
+        for delta in deltas
+    ]
+    plot, panels = _panels(len(CLASSES), 2.9, sharey=True)
+    for panel, name in zip(panels, CLASSES, strict=True):
+        grid = np.array([[cell[name] for cell in row] for row in sizes])
+        panel.imshow(grid, cmap="Blues", vmin=0, vmax=2 * len(vocabulary.counts), origin="lower")
+        for (y, x), size in np.ndenumerate(grid):
+            weight = "bold" if factors[x] == factors[y] == 1 else "normal"
+            panel.text(x, y, size, ha="center", va="center", fontsize=8, weight=weight)
+        panel.set_xticks(range(len(factors)), [f"{g:.2g}" for g in gammas], rotation=45)
+        panel.set_yticks(range(len(factors)), [f"{d:.2g}" for d in deltas])
+        panel.set(title=f"{name} words", xlabel="γ (video ratio)")
+    panels[0].set_ylabel("δ (corpus ratio)")
+    return plot
+
+
+def histogram_figure(
+    values: Sequence[float] | np.ndarray, label: str, unit: str, whole: bool = False
+) -> Plot:
+    plot, [panel] = _panels(height=2.4)
+    top = int(max(values, default=0))
+    bins = np.arange(-0.5, top + 1, 1) if whole and top < 100 else 30
+    panel.hist(values, bins, color=PALETTE[3])
+    panel.set(xlabel=label, ylabel=unit)
+    panel.yaxis.set_major_locator(MaxNLocator(5, integer=True))
+    panel.xaxis.set_major_locator(MaxNLocator(integer=whole))
+    return plot
+
+
+def interval_figure(metrics: Mapping[str, Sequence[Row]], zero_line: bool = True) -> Plot:
+    """A panel for each axis label, with a row for each system: mean, interval and seeds."""
+    rows = next(iter(metrics.values()))
+    plot, panels = _panels(len(metrics), 0.9 + 0.42 * len(rows), sharey=True)
+    for panel, (title, group) in zip(panels, metrics.items(), strict=True):
+        if zero_line:
+            panel.axvline(0, color=GREY, lw=1)
+        for y, (_, colour, estimate, seeds) in enumerate(group):
+            if np.isnan(estimate.value):
+                place = panel.get_yaxis_transform()
+                panel.text(0.02, y, "undefined", color=GREY, va="center", transform=place)
+                continue
+            panel.plot([estimate.low, estimate.high], [y, y], color=colour, lw=2)
+            panel.plot(estimate.value, y, "o", color=colour)
+            if len(seeds) > 1:
+                panel.plot(seeds, [y + 0.24] * len(seeds), "x", color=colour, ms=4)
+        panel.set_xlabel(title)
+        panel.xaxis.set_major_locator(MaxNLocator(5))
+    panels[0].set_yticks(range(len(rows)), [row.label for row in rows])
+    panels[0].set_ylim(len(rows) - 0.4, -0.6)
+    return plot

@@ -1,0 +1,52 @@
+"""What made a report: code, data, settings and seeds."""
+
+import json
+import subprocess
+from dataclasses import asdict
+from importlib.metadata import version
+from pathlib import Path
+
+from vidlex.files import file_digest
+from vidlex.metrics.coco import SIGNATURE
+from vidlex.study.workspace import Workspace
+
+
+def provenance(workspace: Workspace) -> dict[str, str]:
+    settings, grid = workspace.settings, workspace.params.grid(workspace.name)
+    facts = {
+        "Code": f"vidlex {version('vidlex')}, {_commit(workspace.root)}, torch {version('torch')}",
+        "Data": f"corpus fingerprint {file_digest(workspace.input('corpus.json'))[:12]}",
+        "Seeds": ", ".join(map(str, grid.seeds)),
+    }
+    for name, stream in settings.features.items():
+        recipe = stream.recipe() | {"file": stream.file}
+        # A local folder's place on this machine is nobody else's business.
+        facts[f"Features: {name}"] = _listed(
+            {k: Path(v).name if Path(str(v)).is_absolute() else v for k, v in recipe.items() if v}
+        )
+    facts["Words"] = _listed(asdict(settings.text) | asdict(settings.frequency))
+    for method, variants in grid.variants.items():
+        folder = workspace.input(f"models/{method}/{variants[0]}-{grid.seeds[0]}")
+        run = json.loads((folder / "run.json").read_bytes())
+        streams = {"streams": " and ".join(run["recipes"])}
+        facts[f"{method} {variants[0]}"] = _listed(streams | run["model"] | run["trained"])
+        for variant in variants[1:]:
+            change = workspace.params.variants[method][variant]
+            streams = {"streams": " and ".join(change.streams)} if change.streams else {}
+            facts[f"{method} {variant}"] = _listed(streams | change.model | change.training)
+    rebuild = f"dvc repro, with a grid for the {workspace.name} study as `run` in params.yaml"
+    return facts | {"Metrics": SIGNATURE, "Rebuild": rebuild}
+
+
+def _listed(settings: dict[str, object]) -> str:
+    return ", ".join(f"{name} {value}" for name, value in settings.items())
+
+
+def _commit(root: Path) -> str:
+    def git(*arguments: str) -> str:
+        done = subprocess.run(["git", *arguments], cwd=root, capture_output=True, text=True)
+        return "" if done.returncode else done.stdout.strip()
+
+    commit = git("rev-parse", "--short=12", "HEAD")
+    changed = git("status", "--porcelain", "--", "src", "notebooks", "dvc.yaml")
+    return f"commit {commit}" + " with local changes" * bool(changed) if commit else "no commit"

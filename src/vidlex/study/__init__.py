@@ -1,0 +1,1 @@
+"""Parameters, the notebook runner, and what the stages store."""

@@ -1,0 +1,48 @@
+"""Captioners that learn nothing, to show what a score is worth."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from vidlex.data.corpus import Clip
+from vidlex.metrics.cider import CiderD
+from vidlex.text.tokens import tokenize
+from vidlex.video.store import FeatureStore
+
+_BLOCK = 512  # clips compared with the training set at once
+
+
+def commonest_caption(train: Sequence[Clip]) -> str:
+    """The caption that the most training clips have."""
+    counts = Counter(t for clip in train for t in {" ".join(tokenize(c)) for c in clip.captions})
+    return min(counts, key=lambda text: (-counts[text], text))
+
+
+def nearest_captions(
+    train: Sequence[Clip], clips: Sequence[Clip], stores: Mapping[str, FeatureStore]
+) -> list[str]:
+    """The most typical caption of the nearest training clip, by cosine of centred mean features."""
+    parts = []
+    for store in stores.values():
+        rows = store.columns["features"]
+        spans = map(store.clip_rows, [*train, *clips])
+        means = np.stack([rows[a : a + n].sum(0, dtype=np.float32) / max(n, 1) for a, n in spans])
+        means -= means[: len(train)].mean(0)
+        parts.append(means / np.linalg.norm(means, axis=1, keepdims=True).clip(1e-12))
+    known, queries = np.split(np.hstack(parts), [len(train)])
+    blocks = np.split(queries, range(_BLOCK, len(queries), _BLOCK))
+    nearest = np.concatenate([(block @ known.T).argmax(1) for block in blocks]).tolist()
+
+    tokens = [[tokenize(text) for text in clip.captions] for clip in train]
+    cider = CiderD(tokens)
+    typical = {n: cider(tokens[n], np.full(len(tokens[n]), n)).argmax() for n in set(nearest)}
+    return [train[n].captions[typical[n]] for n in nearest]
+
+
+def with_shuffled_video(captions: Sequence[str], seed: int) -> list[str]:
+    """What a model says when every clip's video is swapped for another clip's."""
+    cycle = np.random.default_rng(seed).permutation(len(captions))
+    donors = np.empty_like(cycle)
+    donors[cycle] = np.roll(cycle, 1)
+    return [captions[donor] for donor in donors]

@@ -1,0 +1,89 @@
+"""Every system's captions and per-clip statistics: what the reports are computed from."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from vidlex.files import read_versioned, write_versioned
+from vidlex.metrics.bootstrap import Estimate, bootstrap
+from vidlex.metrics.coco import bleu_score, meteor_score
+from vidlex.metrics.longtail import DISTINCT, distinct_words
+from vidlex.metrics.measure import Measure, percentage
+
+FORMAT = 1
+BASELINE = "baseline"
+_AGGREGATES = {"BLEU-4": bleu_score, "METEOR": meteor_score}
+
+type Key = tuple[str, str]
+"""A method and one of its variants."""
+
+
+@dataclass
+class System:
+    """One run's output on one split."""
+
+    method: str
+    variant: str
+    seed: int
+    split: str
+    captions: list[str]
+    measures: dict[str, Measure]
+
+    def values(self) -> dict[str, float]:
+        scores = {name: measure.value for name, measure in self.measures.items()}
+        return scores | {DISTINCT: distinct_words(self.captions)}
+
+
+@dataclass
+class Results:
+    systems: list[System]
+    test_videos: list[str]  # the video of each test clip
+
+    def variants(self) -> list[Key]:
+        return list(dict.fromkeys((system.method, system.variant) for system in self.systems))
+
+    def runs(self, key: Key, split: str = "test") -> list[System]:
+        return [s for s in self.systems if (s.method, s.variant, s.split) == (*key, split)]
+
+    def mean(self, key: Key, metric: str, split: str = "test") -> float:
+        return float(np.mean([run.values()[metric] for run in self.runs(key, split)]))
+
+    def chosen(self, method: str) -> Key:
+        """The variant with the best mean CIDEr on validation data."""
+        keys = [key for key in self.variants() if key[0] == method]
+        return max(keys, key=lambda key: self.mean(key, "CIDEr", "val"))
+
+    def estimate(self, key: Key, metric: str, minus: Key | None = None) -> Estimate:
+        """A test score, or its paired difference from another variant's, with an interval."""
+        videos = np.unique(self.test_videos, return_inverse=True)[1]
+        others = [run.measures[metric] for run in self.runs(minus)] if minus else []
+        return bootstrap([run.measures[metric] for run in self.runs(key)], others, videos)
+
+    def table(self) -> pd.DataFrame:
+        """One row a measurement. An undefined one has no value, not 0."""
+        rows = [
+            (s.method, s.variant, s.seed, s.split, metric, round(value, 4))
+            for s in self.systems
+            for metric, value in s.values().items()
+        ]
+        return pd.DataFrame(rows, columns=["method", "variant", "seed", "split", "metric", "value"])
+
+    def save(self, path: Path) -> None:
+        systems = [
+            vars(s) | {"measures": {name: m.statistics.tolist() for name, m in s.measures.items()}}
+            for s in self.systems
+        ]
+        write_versioned(path, FORMAT, {"systems": systems, "test_videos": self.test_videos})
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        fields = read_versioned(path, FORMAT)
+        for system in fields["systems"]:
+            system["measures"] = {
+                name: Measure(np.array(statistics), _AGGREGATES.get(name, percentage))
+                for name, statistics in system["measures"].items()
+            }
+        return cls([System(**system) for system in fields["systems"]], fields["test_videos"])

@@ -1,0 +1,49 @@
+"""A trained captioner's folder: weights, vocabulary, settings and the recipes of its features."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save_file
+
+from vidlex.errors import VidlexError
+from vidlex.files import read_versioned, write_versioned
+from vidlex.models.captioner import Captioner
+from vidlex.models.methods import method_module
+from vidlex.text.vocabulary import Vocabulary
+
+FORMAT = 1
+
+
+@dataclass
+class Run:
+    method: str
+    model: Captioner
+    recipes: dict[str, dict[str, Any]]  # for each stream that the model reads, in its order
+    beam: int
+    trained: dict[str, Any]  # how it was made: for the record only
+
+    def save(self, folder: Path) -> None:
+        self.model.vocabulary.save(folder / "vocabulary.json")
+        save_file(self.model.state_dict(), folder / "model.safetensors")
+        fields = vars(self) | {"model": asdict(self.model.config), "widths": self.model.widths}
+        write_versioned(folder / "run.json", FORMAT, fields)
+
+    @classmethod
+    def load(cls, folder: Path, device: torch.device | str = "cpu") -> Self:
+        if not (folder / "run.json").is_file():
+            raise VidlexError(
+                f"{folder} is not a run: it has no run.json. Runs are at "
+                "runs/<study>/models/<method>/<variant>-<seed>."
+            )
+        fields = read_versioned(folder / "run.json", FORMAT)
+        vocabulary = Vocabulary.load(folder / "vocabulary.json")
+        try:
+            method = method_module(fields["method"])
+            model = method.Model(method.Config(**fields["model"]), fields.pop("widths"), vocabulary)
+            model.load_state_dict(load_file(folder / "model.safetensors"))
+        except (OSError, SafetensorError, RuntimeError, KeyError, TypeError, ValueError) as error:
+            raise VidlexError(f"{folder}: the run is damaged: {error}") from None
+        return cls(**fields | {"model": model.to(device).eval()})
