@@ -29,6 +29,8 @@ stages:
         - runs/${item}/raw
         - runs/${item}/source.json
         - src/vidlex/data
+        - src/vidlex/device.py
+        - src/vidlex/hub.py
         - src/vidlex/text/tokens.py
         - src/vidlex/video
       params:
@@ -47,6 +49,7 @@ stages:
         - runs/${item}/raw
         - src/vidlex/data
         - src/vidlex/device.py
+        - src/vidlex/hub.py
         - src/vidlex/video
       params:
         - studies.${item}.features
@@ -89,9 +92,12 @@ stages:
       - src/vidlex/decoding
       - src/vidlex/device.py
       - src/vidlex/metrics/cider.py
+      - src/vidlex/models/cache.py
       - src/vidlex/models/captioner.py
       - src/vidlex/models/layers.py
+      - src/vidlex/models/methods.py
       - src/vidlex/models/rsfd.py
+      - src/vidlex/study/job.py
       - src/vidlex/study/run.py
       - src/vidlex/text/frequency.py
       - src/vidlex/text/tokens.py
@@ -103,6 +109,99 @@ stages:
       - variants.rsfd.${item.variant}
     outs:
       - runs/${item.study}/models/rsfd/${item.variant}-${item.seed}
+
+  targets:
+    foreach: ${run.studies}
+    do:
+      cmd: vidlex stage notebooks/06_targets.py --study ${item}
+      deps:
+        - environment.yml
+        - notebooks/06_targets.py
+        - runs/${item}/corpus.json
+        - runs/${item}/raw
+        - src/vidlex/device.py
+        - src/vidlex/hub.py
+        - src/vidlex/models/hmn/targets.py
+        - src/vidlex/text
+      params:
+        - studies.${item}.targets
+      outs:
+        - runs/${item}/targets
+
+  hmn:
+    matrix:
+      study: ${run.studies}
+      variant: ${run.variants.hmn}
+      seed: ${run.seeds}
+    cmd: >-
+      vidlex stage notebooks/07_train_hmn.py
+      --study ${item.study} --variant ${item.variant} --seed ${item.seed}
+    deps:
+      - environment.yml
+      - notebooks/07_train_hmn.py
+      - runs/${item.study}/corpus.json
+      - runs/${item.study}/features
+      - runs/${item.study}/targets
+      - runs/${item.study}/vocabulary.json
+      - src/vidlex/data/corpus.py
+      - src/vidlex/decoding
+      - src/vidlex/device.py
+      - src/vidlex/metrics/cider.py
+      - src/vidlex/models/cache.py
+      - src/vidlex/models/captioner.py
+      - src/vidlex/models/layers.py
+      - src/vidlex/models/methods.py
+      - src/vidlex/models/hmn
+      - src/vidlex/study/job.py
+      - src/vidlex/study/run.py
+      - src/vidlex/text/frequency.py
+      - src/vidlex/text/tokens.py
+      - src/vidlex/text/vocabulary.py
+      - src/vidlex/training
+      - src/vidlex/video/store.py
+    params:
+      - studies.${item.study}.methods.hmn
+      - variants.hmn.${item.variant}
+    outs:
+      - runs/${item.study}/models/hmn/${item.variant}-${item.seed}
+
+  rsfd_scst: &self_critical
+    matrix:
+      study: ${run.studies}
+      method: [rsfd]
+      variant: ${run.self_critical.rsfd}
+      seed: ${run.seeds}
+    cmd: >-
+      vidlex stage notebooks/08_self_critical.py
+      --study ${item.study} --method ${item.method} --variant ${item.variant} --seed ${item.seed}
+    deps:
+      - environment.yml
+      - notebooks/08_self_critical.py
+      - runs/${item.study}/corpus.json
+      - runs/${item.study}/features
+      - runs/${item.study}/models/${item.method}/${item.variant}-${item.seed}
+      - src/vidlex/data/corpus.py
+      - src/vidlex/decoding
+      - src/vidlex/device.py
+      - src/vidlex/metrics/cider.py
+      - src/vidlex/models
+      - src/vidlex/study/job.py
+      - src/vidlex/study/run.py
+      - src/vidlex/text
+      - src/vidlex/training
+      - src/vidlex/video/store.py
+    params:
+      - studies.${item.study}.self_critical
+    outs:
+      - runs/${item.study}/models/${item.method}/${item.variant}_scst-${item.seed}
+
+  hmn_scst:
+    <<: *self_critical
+    matrix:
+      study: ${run.studies}
+      method: [hmn]
+      variant: ${run.self_critical.hmn}
+      seed: ${run.seeds}
 
   score:
     foreach: ${run.studies}
@@ -123,6 +222,7 @@ stages:
         - src/vidlex/video/store.py
       params:
         - run.seeds
+        - run.self_critical
         - run.variants
       outs:
         - runs/${item}/scores/results.json
@@ -158,7 +258,7 @@ stages:
   report:
     matrix:
       study: ${run.studies}
-      page: [data, long_tail, diffusion, ablation, window, examples]
+      page: [data, long_tail, diffusion, ablation, window, hmn, self_critical, examples]
     cmd: vidlex stage notebooks/10_report_${item.page}.py --study ${item.study} --export
     deps:
       - environment.yml

@@ -12,6 +12,8 @@ dependencies:
   - transformers=5.17.0
   - timm=1.0.27
   - safetensors=0.8.0
+  - spacy=3.8.16
+  - spacy-model-en_core_web_sm=3.8.0
   - av=19.0.1
   - pillow=12.3.0
   - h5py=3.16.0
@@ -26,7 +28,6 @@ dependencies:
   - nbconvert=7.17.2
   - pandas=3.0.6
   - matplotlib-base=3.11.2
-  - seaborn=0.13.2
   - pydantic=2.14.1
   - ruamel.yaml=0.19.1
   - typer=0.27.3

@@ -10,6 +10,12 @@ variants:
     both_w3: {model: {fad: true, window: 3}}
     both_w7: {model: {fad: true, window: 7}}
     both_count: {model: {fad: true, window: 5, rule: count}}
+  hmn:
+    full: {}
+    no_entity: {model: {without: entity}}
+    no_predicate: {model: {without: predicate}}
+    no_sentence: {model: {without: sentence}}
+    transformer: {model: {generator: transformer}}
 
 studies:
   toy:
@@ -19,6 +25,7 @@ studies:
     features:
       scene: {extractor: scene}
       blobs: {extractor: blobs}
+      regions: {extractor: regions}
     text: {min_count: 1, max_words: 14}
     # Scaled to a corpus of 8 captions a video, so that all three classes have members.
     frequency: {gamma: 0.04, delta: 0.01, count_share: 0.01}
@@ -27,6 +34,32 @@ studies:
         streams: [scene, blobs]
         model: {width: 64, heads: 4, dropout: 0.1, rows: 4, dss_weight: 0.3}
         training: {epochs: 6, batch_size: 64, learning_rate: 0.006, learning_rate_decay: 0.7}
+      hmn:
+        streams: [scene, blobs, regions]
+        model:
+          width: 64
+          heads: 4
+          dropout: 0.0
+          input_dropout: 0.0
+          rows: 2
+          queries: 3
+          object_layers: 1
+          query_layers: 1
+          word_width: 48
+          layers: 1
+          text_width: 32
+          entity_weight: 0.01
+          predicate_weight: 0.03
+          sentence_weight: 0.03
+        training:
+          epochs: 7
+          batch_size: 128
+          learning_rate: 0.008
+          learning_rate_decay: 0.85
+          warmup_steps: 30
+          weight_decay: 0.0
+    targets: hashed
+    self_critical: {epochs: 4, batch_size: 320, learning_rate: 0.0005}
 
   msrvtt:
     data: {layout: msrvtt, folder: msrvtt}
@@ -34,13 +67,39 @@ studies:
       appearance: {extractor: appearance, file: siglip2.h5}
       motion: {extractor: motion}
       objects: {extractor: objects}
-    text: {min_count: 3, max_words: 28}
+    text: {min_count: 3, max_words: 20}
     frequency: {gamma: 0.015, delta: 0.0015, count_share: 0.001}
     methods:
       rsfd:
         streams: [appearance, motion]
         model: {width: 256, heads: 4, dropout: 0.2, dss_weight: 0.3}
-        training: {epochs: 6, batch_size: 128, learning_rate: 0.002, learning_rate_decay: 0.7}
+        training: {epochs: 5, batch_size: 128, learning_rate: 0.002, learning_rate_decay: 0.6}
+      hmn:
+        streams: [appearance, motion, objects]
+        model:
+          width: 256
+          heads: 4
+          input_dropout: 0.3
+          rows: 4
+          objects: 12
+          queries: 4
+          object_layers: 1
+          query_layers: 1
+          word_width: 256
+          layers: 2
+          entity_weight: 0.003
+          predicate_weight: 0.03
+          sentence_weight: 0.03
+        training:
+          epochs: 6
+          batch_size: 160
+          captions_per_row: 5
+          learning_rate: 0.002
+          learning_rate_decay: 0.7
+          warmup_steps: 150
+          weight_decay: 0.0
+    targets: sentence-transformers/all-MiniLM-L6-v2
+    self_critical: {epochs: 16, batch_size: 160, learning_rate: 0.0002}
 
   msvd:
     data:
@@ -56,6 +115,8 @@ studies:
     frequency: {gamma: 0.015, delta: 0.0015, count_share: 0.00247}
     methods:
       rsfd: {streams: [appearance, motion]}
+    targets: null
+    self_critical: {}
 
   activitynet:
     data: {layout: activitynet, folder: activitynet}
@@ -67,6 +128,8 @@ studies:
     frequency: {gamma: 0.05, delta: 0.0015, count_share: 0.001}
     methods:
       rsfd: {streams: [appearance, motion]}
+    targets: null
+    self_critical: {}
 
   youcook2:
     data: {layout: youcook2, folder: youcook2}
@@ -77,6 +140,8 @@ studies:
     frequency: {gamma: 0.03, delta: 0.0015, count_share: 0.001}
     methods:
       rsfd: {streams: [appearance, motion]}
+    targets: null
+    self_critical: {}
 
   own:
     data: {layout: own, folder: own}
@@ -90,38 +155,53 @@ studies:
         streams: [appearance, motion]
         model: {width: 256, heads: 4, dropout: 0.2, dss_weight: 0.3}
         training: {epochs: 20, batch_size: 32, learning_rate: 0.001, learning_rate_decay: 0.9}
+    targets: null
+    self_critical: {}
 
-# A grid trains every listed variant at every seed, in each of its studies.
+# A grid trains every listed variant at every seed, in each of its studies, and then tunes
+# those under self_critical.
 grids:
   toy: &toy
     studies: [toy]
     seeds: [1, 2]
     variants:
       rsfd: [baseline, fad, dss, both, both_w3, both_w7, both_count]
+      hmn: [full, transformer]
+    self_critical: {rsfd: [both], hmn: [full]}
   msrvtt: &msrvtt
     studies: [msrvtt]
     seeds: [1]
     variants:
       rsfd: [baseline, fad, dss, both]
+      hmn: [full, no_entity, no_predicate, no_sentence, transformer]
+    self_critical: {rsfd: [both], hmn: [full]}
   msvd: &msvd
     studies: [msvd]
     seeds: [1, 2, 3]
     variants:
       rsfd: [baseline, fad, dss, both, both_w3, both_w7, both_count]
+      hmn: []
+    self_critical: {rsfd: [], hmn: []}
   activitynet: &activitynet
     studies: [activitynet]
     seeds: [1, 2, 3]
     variants:
       rsfd: [baseline, fad, dss, both]
+      hmn: []
+    self_critical: {rsfd: [], hmn: []}
   youcook2: &youcook2
     studies: [youcook2]
     seeds: [1, 2, 3]
     variants:
       rsfd: [baseline, fad, dss, both]
+      hmn: []
+    self_critical: {rsfd: [], hmn: []}
   own: &own
     studies: [own]
     seeds: [1, 2]
     variants:
       rsfd: [baseline, fad, dss, both]
+      hmn: []
+    self_critical: {rsfd: [], hmn: []}
 
 run: *toy

@@ -13,34 +13,19 @@ variant = "both"
 seed = 1
 
 # %%
-from dataclasses import asdict
-
 import torch
 
-from vidlex.device import best_device, fast_dtype
-from vidlex.files import write_json
 from vidlex.models import rsfd
 from vidlex.report.figures import learning_figure
-from vidlex.study.resuming import checkpoint_path
-from vidlex.study.run import Run
+from vidlex.study.job import Job
 from vidlex.study.workspace import Workspace
-from vidlex.training.captioning import Likelihood, generate
-from vidlex.training.features import ClipFeatures
+from vidlex.training.captioning import Likelihood
 from vidlex.training.loop import fit
 
 workspace = Workspace(study)
 experiment = workspace.params.experiment(study, "rsfd", variant)
-asdict(experiment)
-
-# %% [markdown]
-# ## Load
-
-# %%
-device = best_device()
-corpus, stores = workspace.corpus(), workspace.stores(experiment.streams)
-clips = {split: corpus.clips(split) for split in ("train", "val", "test")}
-features = {split: ClipFeatures.load(stores, clips[split], device) for split in clips}
-{split: len(clips[split]) for split in clips}
+job = Job(workspace, "rsfd", variant, seed, experiment.streams, experiment.training)
+experiment
 
 # %% [markdown]
 # ## The model
@@ -62,16 +47,8 @@ features = {split: ClipFeatures.load(stores, clips[split], device) for split in 
 
 # %%
 torch.manual_seed(seed)
-widths = [store.width for store in stores.values()]
-model = rsfd.Model(experiment.model, widths, workspace.vocabulary()).to(device)
-trained = {
-    **asdict(experiment.training),
-    "seed": seed,
-    "device": torch.cuda.get_device_name() if device.type == "cuda" else "CPU",
-    "precision": str(fast_dtype(device) if experiment.training.mixed_precision else torch.float32),
-    "parameters": sum(weights.numel() for weights in model.parameters()),
-}
-print("{parameters:,} parameters, on {device} in {precision}".format(**trained))
+model = rsfd.Model(experiment.model, job.widths, workspace.vocabulary()).to(job.device)
+job.describe(model)
 
 # %% [markdown]
 # ## Fit
@@ -80,10 +57,8 @@ print("{parameters:,} parameters, on {device} in {precision}".format(**trained))
 # are kept.
 
 # %%
-train, val = ((clips[split], features[split]) for split in ("train", "val"))
-objective = Likelihood(model, experiment.training, train, val)
-checkpoint = checkpoint_path(workspace, experiment, seed)
-history = fit(model, objective, experiment.training, seed, checkpoint)
+objective = Likelihood(model, job.config, job.train, job.val)
+history = fit(model, objective, job.config, seed, job.checkpoint(model))
 
 # %%
 learning_figure(history)
@@ -94,16 +69,6 @@ learning_figure(history)
 # The test clips are captioned once, with the kept weights. Only validation clips are shown here.
 
 # %%
-beam = experiment.training.beam
-captions = {split: generate(model, features[split], beam) for split in ("val", "test")}
-
-folder = workspace.output(f"models/rsfd/{variant}-{seed}")
-recipes = {name: store.recipe for name, store in stores.items()}
-Run("rsfd", model, recipes, beam, trained).save(folder)
-write_json(folder / "history.json", history, indent=1)
-for split, texts in captions.items():
-    pairs = zip(clips[split], texts, strict=True)
-    write_json(folder / f"{split}.json", [{"image_id": c.id, "caption": t} for c, t in pairs], 0)
-checkpoint.unlink(missing_ok=True)
-
-list(zip(captions["val"][:5], (clip.captions[0] for clip in clips["val"]), strict=False))
+val = job.decode(model, job.val)
+job.store(model, history, val=val, test=job.decode(model, job.test))
+[(val[clip.id], clip.captions[0]) for clip in job.val[0][:5]]

@@ -16,7 +16,7 @@ import json
 import pandas as pd
 
 from vidlex.files import write_json
-from vidlex.metrics.coco import coco_measures
+from vidlex.metrics.coco import METRICS, coco_measures
 from vidlex.metrics.longtail import LongTail
 from vidlex.study.baselines import commonest_caption, nearest_captions, with_shuffled_video
 from vidlex.study.results import BASELINE, Results, System
@@ -32,17 +32,17 @@ clips = {split: corpus.clips(split) for split in ("val", "test")}
 
 # %%
 systems, curves = [], []
-for method, variants in grid.variants.items():
-    for variant in variants:
-        for seed in grid.seeds:
-            folder = workspace.input(f"models/{method}/{variant}-{seed}")
-            for split in clips:
-                output = json.loads((folder / f"{split}.json").read_bytes())
-                by_id = {item["image_id"]: item["caption"] for item in output}
-                captions = [by_id[clip.id] for clip in clips[split]]
-                systems.append(System(method, variant, seed, split, captions, {}))
-            for epoch in json.loads((folder / "history.json").read_bytes()):
-                curves.append({"variant": f"{method} {variant}", "seed": seed, **epoch})
+for method, variant in grid.models():
+    for seed in grid.seeds:
+        folder = workspace.input(f"models/{method}/{variant}-{seed}")
+        for split in clips:
+            output = json.loads((folder / f"{split}.json").read_bytes())
+            by_id = {item["image_id"]: item["caption"] for item in output}
+            captions = [by_id[clip.id] for clip in clips[split]]
+            systems.append(System(method, variant, seed, split, captions, {}))
+        for epoch in json.loads((folder / "history.json").read_bytes()):
+            point = {name: epoch[name] for name in ("epoch", "validation")}
+            curves.append({"variant": f"{method} {variant}", "seed": seed, **point})
 
 # %% [markdown]
 # ## The baselines
@@ -52,7 +52,7 @@ for method, variants in grid.variants.items():
 # - **Shuffled video**: the grid's first variant, shown the wrong clip. It is fluent but blind.
 
 # %%
-first = Results(systems, []).variants()[0]
+first = grid.models()[0]
 stores = workspace.stores(workspace.params.experiment(study, *first).streams)
 nearest = iter(nearest_captions(train, clips["val"] + clips["test"], stores))
 constant = commonest_caption(train)
@@ -96,5 +96,5 @@ headline = {
 }
 write_json(folder / "metrics.json", {"CIDEr": headline}, indent=1)
 
-table = results.table().query("split == 'val' and metric in @METRICS")
-table.pivot_table("value", ["method", "variant"], "metric", sort=False).round(1)
+table = results.table().query("split == 'val'")
+table.pivot_table("value", ["method", "variant"], "metric", sort=False)[list(METRICS)].round(1)

@@ -1,5 +1,5 @@
 # %% [markdown]
-# # What does each component add?
+# # What does each of RSFD's components add?
 #
 # FAD, DSS and both, each as a paired difference from the baseline. Reads `scores/`, and becomes
 # `ablation.html`. Takes seconds.
@@ -24,7 +24,7 @@ keys = present[1:] if plain in present else []
 absent = [name for name in names if ("rsfd", name) not in present]
 
 page.header(
-    "What does each component add?",
+    "What does each of RSFD's components add?",
     f"Against the baseline, on {evidence.basis()}:" if keys else "There is nothing to compare.",
     *(f"{evidence.labels[key]}: {evidence.sentence(key, 'CIDEr', plain)}" for key in keys),
     *([f"Not run in this study: {', '.join(absent)}."] if absent else []),

@@ -11,7 +11,7 @@ study = "toy"
 import numpy as np
 import pandas as pd
 
-from vidlex.report.clips import card, frame_strip
+from vidlex.report.clips import card, clip_strip
 from vidlex.report.figures import histogram_figure
 from vidlex.report.page import Page
 from vidlex.report.tables import coverage_table, findings_table
@@ -66,8 +66,7 @@ page.figure(
 # %%
 cards = []
 for clip in train[:: -(-len(train) // 4)]:
-    file = clip.video.file
-    strip = frame_strip(workspace.input("raw") / file, clip.span) if file else ""
+    strip = clip_strip(workspace, clip)
     cards.append(card(clip.id, strip, {"Captions": clip.captions[:4]}, {}))
 page.restricted("".join(cards))
 

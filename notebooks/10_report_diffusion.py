@@ -27,7 +27,7 @@ seeds, vocabulary = workspace.params.grid(study).seeds, workspace.vocabulary()
 diffusing = [key for key, e in evidence.experiments.items() if key[0] == "rsfd" and e.model.fad]
 hosts = [{}]
 if diffusing:
-    key = max(diffusing, key=lambda key: evidence.results.mean(key, "CIDEr", "val"))
+    key = evidence.results.chosen(diffusing)
     runs = [Run.load(workspace.input(f"models/rsfd/{key[1]}-{seed}")) for seed in seeds[:2]]
     hosts = [run.model.host_words() for run in runs]
 

@@ -10,7 +10,7 @@ study = "toy"
 # %%
 import numpy as np
 
-from vidlex.report.clips import LEGEND, card, frame_strip
+from vidlex.report.clips import LEGEND, card, clip_strip
 from vidlex.report.evidence import Evidence
 from vidlex.report.figures import histogram_figure
 from vidlex.report.page import Page
@@ -22,14 +22,14 @@ page, evidence = Page(workspace, "examples"), Evidence(workspace)
 results, labels = evidence.results, evidence.labels
 clips, classes = page.corpus.clips("test"), workspace.vocabulary().classes["ratio"]
 
-chosen = results.chosen("rsfd")
+chosen = evidence.chosen
 run = results.runs(chosen)[0]
 scores = run.measures["CIDEr"].by_clip
 rare_hits = sum(run.measures[f"{name} recall"].statistics[:, 0] for name in ("LFT", "UMT"))
 
 page.header(
     "What do the captions look like?",
-    f"{labels[chosen]}, the variant chosen on validation data, has a median CIDEr of "
+    f"{labels[chosen]}, the likelihood model chosen on validation data, has a median CIDEr of "
     f"{np.median(scores):.1f} on {len(clips):,} test clips at seed {run.seed}. In "
     f"{(rare_hits > 0).sum():,} of them it uses a rare word (LFT or UMT) that a reference has.",
 )
@@ -62,7 +62,8 @@ for rule, numbers in rules.items():
         picks.setdefault(int(number), rule)
 
 # %%
-models = dict.fromkeys([chosen, *evidence.present("rsfd", "baseline", "both")])
+models = [chosen, *evidence.present("rsfd", "baseline", "both"), *evidence.present("hmn", "full")]
+models += evidence.tuned
 full, public = [f"<p>{LEGEND}</p>"], [f"<p>{LEGEND}</p>"]
 for number, rule in picks.items():
     clip = clips[number]
@@ -72,8 +73,7 @@ for number, rule in picks.items():
         "Nearest neighbour": [results.runs((BASELINE, "nearest"))[0].captions[number]],
         "References": clip.captions[:4],
     }
-    file = clip.video.file
-    strip = frame_strip(workspace.input("raw") / file, clip.span) if file else ""
+    strip = clip_strip(workspace, clip)
     full.append(card(title, strip, ours | theirs, classes))
     public.append(card(title, "", ours, classes))
 page.restricted("".join(full), "".join(public))

@@ -10,6 +10,9 @@ import numpy as np
 import torch
 
 from vidlex.data.corpus import Clip, Event, Video
+from vidlex.models import hmn, rsfd
+from vidlex.models.hmn.targets import Targets
+from vidlex.text.embedding import HASHED, sentence_encoder
 from vidlex.text.frequency import FrequencyConfig, build_vocabulary
 from vidlex.text.vocabulary import TextConfig
 from vidlex.training.features import ClipFeatures
@@ -82,3 +85,42 @@ def animal_clips(count, seed=0):
 def vocabulary_of(clips, max_words=8):
     videos = [[text.split() for text in clip.captions] for clip in clips]
     return build_vocabulary(videos, TextConfig(1, max_words), FrequencyConfig(0.1, 0.05, 0.1))
+
+
+def with_objects(features):
+    """Add a third stream for HMN, in which clips have 0, 1, 2, ... detected objects."""
+    ranges = features.ranges[0].copy()
+    ranges[:, 1] = np.arange(len(ranges)) % 5
+    return ClipFeatures([*features.tables, features.tables[0]], [*features.ranges, ranges])
+
+
+def targets_of(clips):
+    """HMN's targets, in which the captions that start with "the" have no nouns."""
+    phrases = {
+        text: ([] if text.startswith("the") else text.split()[1::2], text.split(maxsplit=2)[2])
+        for clip in clips
+        for text in clip.captions
+    }
+    return Targets.build(phrases, sentence_encoder(HASHED))
+
+
+CAPTIONERS = ["rsfd", "lstm", "transformer"]
+
+
+def small_captioner(kind, vocabulary, **changes):
+    """A model for `captioner_data`, with seeded random weights."""
+    torch.manual_seed(0)
+    if kind == "rsfd":
+        return rsfd.Model(rsfd.Config(32, 2, 2, 0.1, rows=3), [6, 6], vocabulary)
+    sizes = {"rows": 3, "objects": 4, "queries": 2, "object_layers": 1, "query_layers": 2}
+    sizes |= {"layers": 2, "word_width": 24, "text_width": 32, "input_dropout": 0.1}
+    weights = {f"{name}_weight": 0.02 for name in ("entity", "predicate", "sentence")}
+    config = hmn.Config(32, 2, generator=kind, **sizes | weights | changes)
+    return hmn.Model(config, [6, 6, 6], vocabulary)
+
+
+def captioner_data(kind, count, seed=0):
+    clips, features = animal_clips(count, seed)
+    if kind == "rsfd":
+        return clips, features
+    return clips, with_objects(features)

@@ -1,36 +1,37 @@
+from collections import Counter
+
 import numpy as np
 import pytest
 import torch
-from support import animal_clips, vocabulary_of
+from support import CAPTIONERS, captioner_data, small_captioner, vocabulary_of
 
-from vidlex.decoding.beam import BANNED, beam_search
-from vidlex.models import rsfd
+from vidlex.decoding.beam import beam_search
+from vidlex.decoding.interface import BANNED
+from vidlex.decoding.sampling import sample
 from vidlex.text.vocabulary import BOS, EOS, PAD
 from vidlex.training.packing import pack
 
-CLIPS, FEATURES = animal_clips(7)
-VOCABULARY = vocabulary_of(CLIPS)
-INPUTS = FEATURES(np.arange(7), 3)
 
-
-@pytest.fixture
-def model():
-    torch.manual_seed(0)
-    model = rsfd.Model(rsfd.Config(16, 2, 2, rows=3), [6, 6], VOCABULARY).eval()
+@pytest.fixture(params=CAPTIONERS)
+def model(request):
+    """A captioner that carries the `inputs` of seven clips."""
+    clips, features = captioner_data(request.param, 7)
+    model = small_captioner(request.param, vocabulary_of(clips)).eval()
+    model.inputs = features(np.arange(7), model.readings)
     with torch.no_grad():
-        model.head.weight *= 2
+        model.head.weight *= 2 if request.param != "lstm" else 60
+        model.starts = [model.start([x[n : n + 1] for x in model.inputs]) for n in range(7)]
         yield model
 
 
 def recomputed(model, clip, prefix):
     """The next logits, from the whole prefix and no cache."""
     batch = pack([[[*prefix, EOS]]], False, torch.device("cpu"))
-    states = model.states([rows[clip : clip + 1] for rows in INPUTS], batch)
-    return model.head(states[0, len(prefix) - 1])
+    return model.head(model.states(model.starts[clip], batch)[0, len(prefix) - 1])
 
 
 def test_cached_steps_equal_recomputation_after_reordering(model):
-    _, state = model.step(torch.full((7, 1), BOS), model.start(INPUTS))
+    _, state = model.step(torch.full((7, 1), BOS), model.start(model.inputs))
     state = model.select(state, torch.tensor([1, 4, 6]), torch.zeros(3, 2, dtype=torch.long))
     _, state = model.step(torch.tensor([[4, 5], [6, 7], [8, 9]]), state)
     state = model.select(state, torch.tensor([2, 0]), torch.tensor([[1, 1, 0], [0, 1, 0]]))
@@ -65,6 +66,27 @@ def plain_beam(model, clip, width, max_words):
 def test_batched_beam_search_equals_the_plain_procedure(model, width, max_words, ending):
     likely = recomputed(model, 0, [BOS, 4]).argmax()
     model.head.weight[EOS] += ending * (model.head.weight[likely] - model.head.weight[EOS]) * 0.9
-    found = beam_search(model, INPUTS, width, max_words).tolist()
+    found = beam_search(model, model.inputs, width, max_words).tolist()
     expected = [plain_beam(model, clip, width, max_words) for clip in range(7)]
     assert [[token for token in row if token != PAD] for row in found] == expected
+
+
+def test_samples_follow_the_models_distribution_and_stop_at_the_end(model):
+    model.head.weight[EOS] = model.head.weight[recomputed(model, 0, [BOS]).argmax()] * 0.8
+    greedy = (torch.arange(3000) == 0).expand(7, -1)
+    drawn = sample(model, model.start(model.inputs), greedy, 2)
+    assert not torch.isin(drawn[..., 0], torch.tensor(BANNED)).any()
+    assert torch.equal(drawn[..., 1:] == PAD, (drawn[..., :-1] == EOS).cumsum(-1) > 0)
+    for clip in (0, 6):
+        prefix, rows = [BOS], drawn[clip]
+        for position in range(2):
+            logits = recomputed(model, clip, prefix)
+            logits[BANNED] = -torch.inf
+            counts = Counter(rows[:, position].tolist())
+            shares = [counts[word] / len(rows) for word in range(len(logits))]
+            assert shares == pytest.approx(logits.softmax(-1).tolist(), abs=2 / len(rows) ** 0.5)
+            if not position:
+                assert drawn[clip, 0, 0] == logits.argmax()
+            logits[EOS] = -torch.inf
+            prefix.append(int(logits.argmax()))
+            rows = rows[rows[:, position] == prefix[-1]]

@@ -17,14 +17,14 @@ def test_word_losses_equal_cross_entropy(mixed, tolerance):
         torch.randn(13, 8, requires_grad=True),
         torch.randn(30, 8).mul(0.3).requires_grad_(),
     )
-    targets = torch.randint(30, (13,))
-    plain = F.cross_entropy(states @ weight.T, targets, reduction="none")
+    targets, bias = torch.randint(30, (13,)), torch.randn(30, requires_grad=True)
+    plain = F.cross_entropy(states @ weight.T + bias, targets, reduction="none")
     with torch.autocast("cpu", enabled=mixed):
-        ours = word_losses(states, weight, targets)
+        ours = word_losses(states, weight, targets, bias)
     close = {"atol": tolerance, "rtol": tolerance}
     torch.testing.assert_close(ours, plain, **close)
     torch.testing.assert_close(
-        gradients(ours, states, weight), gradients(plain, states, weight), **close
+        gradients(ours, states, weight, bias), gradients(plain, states, weight, bias), **close
     )
 
 

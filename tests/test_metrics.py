@@ -73,8 +73,9 @@ def test_long_tail_metrics():
     assert math.isnan(values.pop("UMT precision"))
     assert values == pytest.approx(
         {"HFT recall": 100 / 3, "HFT precision": 50, "LFT recall": 50, "LFT precision": 50}
-        | {"UMT recall": 0, "novel captions": 50}
+        | {"UMT recall": 0, "novel captions": 50, "bad endings": 0}
     )
+    assert long_tail(["a dog with a", "a dog"])["bad endings"].value == 50
     assert distinct_words(["a pug", "A dog."]) == 3
 
 

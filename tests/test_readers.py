@@ -79,7 +79,7 @@ def test_the_three_msvd_forms_give_the_standard_split(tmp_path):
         (tmp_path / form).mkdir()
     lines = "".join(f"{name} a cat\n" for name in reversed(names))
     (tmp_path / "lines/AllVideoDescriptions.txt").write_text(f"# Credits\n\n{lines}")
-    rows = [f"{name[:-4]},1,2,9,English,a cat" for name in [*names, "--gone_1_2"]]
+    rows = [f"{name[:-4]},1.0,2,9,English,a cat" for name in [*names, "--gone_1_2"]]
     rows.append(f"{names[-1][:-4]},1,2,9,German,eine Katze")
     header = "VideoID,Start,End,WorkerID,Language,Description\n"
     (tmp_path / "table/video_corpus.csv").write_text(header + "\n".join(rows))
@@ -94,7 +94,7 @@ def test_the_three_msvd_forms_give_the_standard_split(tmp_path):
     assert read(tmp_path / "numbered").listed == {"train": 1200, "val": 100, "test": 670}
     [german] = read(tmp_path / "table", language="german").clips("test")
     assert (german.id, german.captions) == (names[-1], ["eine Katze"])
-    with pytest.raises(VidlexError, match="no Welsh, only English, German"):
+    with pytest.raises(VidlexError, match=r"no Welsh captions.*English, German"):
         read(tmp_path / "table", language="Welsh")
 
 

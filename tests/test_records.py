@@ -28,6 +28,7 @@ def read(tmp_path, content, name="captions.csv"):
         "sep=;\nMy captions;;\n\nDescription;Notes;Video ID;\na café, at night;x;007;\nNone;;b 2\n",
         '"file name", "caption"\n"007", "a café, at night"\n"b 2", "None"',
         'video\tcaption\n007\t"a café, at night"\nvideo\tcaption\nb 2\tNone\n',
+        '"007"\t"a café, at night"\n"b 2"\t"None"\n',
         "# predictions\n007\ta café, at night\r\n\nb 2\tNone\t\n",
     ],
 )

@@ -7,6 +7,7 @@ import torch.nn.functional as F
 from support import animal_clips, vocabulary_of
 
 from vidlex.models import rsfd
+from vidlex.models.captioner import Reading
 from vidlex.text.vocabulary import Vocabulary
 from vidlex.training.packing import pack
 
@@ -17,7 +18,7 @@ ROWS = [
     [VOCABULARY.encode(text.split()) for text in clip.captions[n:]]
     for n, clip in enumerate(CLIPS[:3])
 ]
-INPUTS = FEATURES(np.arange(3), 3)
+INPUTS = FEATURES(np.arange(3), [Reading("parts", 3)] * 2)
 CPU = torch.device("cpu")
 
 
@@ -114,9 +115,9 @@ def test_each_switch_matters_and_both_off_is_the_baseline():
 
 def test_a_token_changes_no_earlier_state_and_no_other_caption():
     model, batch = build(), pack(ROWS, True, CPU)
-    before = model.states(INPUTS, batch)
+    before = model.states(model.start(INPUTS), batch)
     batch.tokens[0, 2] = len(VOCABULARY) - 1
-    moved = (model.states(INPUTS, batch) != before).any(-1)
+    moved = (model.states(model.start(INPUTS), batch) != before).any(-1)
     assert moved.nonzero().tolist() == [[0, t] for t in range(2, len(ROWS[0][0]))]
 
 

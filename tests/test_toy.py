@@ -28,7 +28,10 @@ def test_generation_is_seeded_and_passes_the_audit(tmp_path):
     assert report["problems"] == report["repairs"] == []
     assert sum(counts["clips"] for counts in report["counts"].values()) > 12
     for line in (tmp_path / "a/roles.jsonl").read_text().splitlines():
-        words, [frame] = json.loads(line).values()
+        words, [frame], nouns, predicate = json.loads(line).values()
+        assert set(nouns) <= set(words)
+        assert " ".join(words).endswith(predicate)
+        assert frame["verb"] in predicate.split()[:2]
         assert len(frame["tags"]) == len(words)
         assert words[frame["tags"].index("B-V")] == frame["verb"]
 

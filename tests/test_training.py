@@ -1,7 +1,6 @@
 import signal
 import subprocess
 import sys
-from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from support import animal_clips, vocabulary_of
 
 from vidlex.errors import VidlexError
 from vidlex.models import rsfd
+from vidlex.models.captioner import Reading
 from vidlex.training.captioning import Likelihood, generate
 from vidlex.training.config import TrainingConfig
 from vidlex.training.features import pick_rows
@@ -31,28 +31,32 @@ def setup(config=CONFIG, clips=64):
 
 
 def test_rows_are_picked_as_in_the_paper():
-    assert pick_rows(np.array([60, 3, 1]), 8).tolist() == [
+    assert pick_rows(np.array([60, 3, 1]), Reading("parts", 8)).tolist() == [
         [3, 11, 18, 26, 33, 41, 48, 56],
         [0, 0, 1, 1, 1, 1, 2, 2],
         [0] * 8,
     ]
-    drawn = pick_rows(np.full(500, 60), 8, np.random.default_rng(0))
+    drawn = pick_rows(np.full(500, 60), Reading("parts", 8), np.random.default_rng(0))
     assert drawn.min(0).tolist() == [0, 7, 15, 22, 30, 37, 45, 52]
     assert drawn.max(0).tolist() == [6, 14, 21, 29, 36, 44, 51, 59]
+    assert pick_rows(np.array([8, 2]), Reading("even", 4)).tolist() == [[0, 2, 4, 7], [0, 0, 0, 1]]
+    sets = pick_rows(np.array([9, 2, 0]), Reading("set", 3))
+    assert sets.tolist() == [[0, 3, 6], [0, 1, -1], [-1, -1, -1]]
 
 
 @given(st.lists(st.integers(1, 45), min_size=1, max_size=30), st.integers(1, 70), st.integers(1, 9))
 def test_an_epoch_holds_every_caption_once_with_its_own_clip(counts, batch_size, per_row):
-    clips = [[(clip, n, *[0] * (n % 5)) for n in range(count)] for clip, count in enumerate(counts)]
-    batches = plan_epoch(clips, batch_size, per_row, np.random.default_rng(0))
+    lengths = [[3 + n % 5 for n in range(count)] for count in counts]
+    batches = plan_epoch(lengths, batch_size, per_row, np.random.default_rng(0))
     rows = [row for batch in batches for row in batch]
-    assert Counter(c for row in rows for c in row.captions) == Counter(c for x in clips for c in x)
-    assert all({c[0] for c in row.captions} == {row.clip} for row in rows)
+    planned = sorted((row.clip, n) for row in rows for n in row.captions)
+    assert planned == [(clip, n) for clip, count in enumerate(counts) for n in range(count)]
     assert max(len(row.captions) for row in rows) <= per_row
 
 
 def test_the_schedule_has_a_floor():
-    assert [TrainingConfig().rate(e) for e in (0, 1, 22)] == pytest.approx([5e-4, 4.5e-4, 5e-5])
+    assert [TrainingConfig().rate(e, 1) for e in (0, 1, 22)] == pytest.approx([5e-4, 4.5e-4, 5e-5])
+    assert [TrainingConfig(warmup_steps=4).rate(0, step) for step in (1, 9)] == [1.25e-4, 5e-4]
 
 
 @pytest.mark.parametrize("mixed", [False, True])

@@ -1,5 +1,6 @@
 """The command line: a thin layer over the public functions. Imports wait until they are needed."""
 
+import io
 import json
 import sys
 from collections import defaultdict
@@ -115,6 +116,7 @@ def caption(
 def stage(
     notebook: Path,
     study: Annotated[str, typer.Option()],
+    method: str | None = None,
     variant: str | None = None,
     seed: int | None = None,
     export: Annotated[bool, typer.Option("--export", help="Write it as a report page.")] = False,
@@ -122,7 +124,7 @@ def stage(
     """Execute one notebook of the pipeline. dvc.yaml calls this."""
     from vidlex.study.runner import run_notebook
 
-    given = {"study": study, "variant": variant, "seed": seed}
+    given = {"study": study, "method": method, "variant": variant, "seed": seed}
     executed = run_notebook(notebook, {key: v for key, v in given.items() if v is not None})
     if export:
         from vidlex.report.export import export_page
@@ -131,6 +133,8 @@ def stage(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the terminal cannot show is no error
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except VidlexError as error:

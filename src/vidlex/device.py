@@ -28,7 +28,7 @@ def mixed_precision(device: torch.device, enabled: bool = True) -> torch.autocas
 def keep_freed_memory() -> None:
     """Have glibc reuse large blocks. It otherwise unmaps them, and each step faults them in."""
     if platform.libc_ver()[0] == "glibc":
-        trim_threshold, mmap_threshold = -1, -3
+        trim_threshold, most_mappings = -1, -4
         libc = ctypes.CDLL(None)
-        libc.mallopt(mmap_threshold, 1 << 28)
+        libc.mallopt(most_mappings, 0)
         libc.mallopt(trim_threshold, 1 << 29)

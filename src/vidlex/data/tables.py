@@ -44,7 +44,7 @@ def read_table(
     """Yield the line number and the known columns of every row that is not empty."""
     header = find_header(text, columns, required)
     if header is None:
-        wanted = " and ".join(f"'{name}'" for name in required)
+        wanted = ", ".join(f"'{name}'" for name in required)
         raise VidlexError(f"{path}: no header row with the columns {wanted}.")
     skipped, delimiter = header
     rows = _rows(path, lines_of(text), skipped, delimiter)
@@ -109,6 +109,8 @@ def read_pairs(path: Path, text: str, separator: str | None) -> Iterator[tuple[i
                 f"{path}, line {number}: expected an id, a tab and a caption, "
                 "or a header row with the columns 'video' and 'caption'."
             )
+        if separator and line.startswith('"'):  # no id starts so, unless every cell is quoted
+            line = separator.join(next(csv.reader([line.replace("\r", " ")], delimiter=separator)))
         key, *rest = line.split(separator, 1)
         value = "".join(rest).strip()
         if "\t" in value:

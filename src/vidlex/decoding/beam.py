@@ -5,10 +5,8 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from vidlex.decoding.interface import Decoder
-from vidlex.text.vocabulary import BOS, EOS, PAD, UNK
-
-BANNED = [PAD, UNK, BOS]
+from vidlex.decoding.interface import BANNED, Decoder
+from vidlex.text.vocabulary import BOS, EOS, PAD
 
 
 @torch.inference_mode()

@@ -5,6 +5,11 @@ from typing import Protocol
 
 from torch import Tensor
 
+from vidlex.text.vocabulary import BOS, PAD, UNK
+
+BANNED = [PAD, UNK, BOS]
+"""No search says these."""
+
 
 class Decoder[State](Protocol):
     """A generator whose cache is a value that the caller owns.

@@ -6,13 +6,13 @@ import numpy as np
 
 from vidlex.metrics.measure import Measure, mean_measure, percentage
 from vidlex.text.frequency import CLASSES
-from vidlex.text.tokens import tokenize
+from vidlex.text.tokens import ends_badly, tokenize
 
 DISTINCT = "distinct words"
 
 
 class LongTail:
-    """Word recall and precision by frequency class, and the share of novel captions.
+    """Word recall and precision by frequency class, and shares of novel and cut-off captions.
 
     Words are counted once a clip. A word is right if any reference of that clip has it. A word
     outside the training vocabulary has no class and is not counted.
@@ -40,7 +40,11 @@ class LongTail:
             for metric, total in (("recall", self._wanted), ("precision", said))
         }
         novel = np.array([tuple(words) not in self._seen for words in tokens], dtype=float)
-        return measures | {"novel captions": mean_measure(novel)}
+        broken = np.array([ends_badly(words) for words in tokens], dtype=float)
+        return measures | {
+            "novel captions": mean_measure(novel),
+            "bad endings": mean_measure(broken),
+        }
 
 
 def distinct_words(captions: Iterable[str]) -> int:

@@ -5,12 +5,25 @@ A method is a module of this package with a `Config` dataclass and a `Model(Capt
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import torch
 from torch import Tensor, nn
 
+from vidlex.models.layers import word_losses
 from vidlex.text.vocabulary import PAD, Vocabulary
+
+
+class Reading(NamedTuple):
+    """How a model takes a fixed number of rows from one stream.
+
+    - `parts`: one row from each equal part; at random in training.
+    - `even`: evenly spaced from the first row to the last.
+    - `set`: up to that many rows, perhaps none. A (clips, rows) mask of the real ones follows them.
+    """
+
+    how: Literal["parts", "even", "set"]
+    rows: int
 
 
 class Packed(NamedTuple):
@@ -23,6 +36,11 @@ class Packed(NamedTuple):
     targets: Tensor  # the next token, or PAD where there is none
     positions: Tensor  # counted from each caption's BOS
     captions: int
+    supervision: Any = None  # whatever else a method learns from, caption by caption
+
+    def starts(self) -> Tensor:
+        """True at each caption's BOS."""
+        return (self.positions == 0) & (self.tokens != PAD)
 
     def attention_bias(self) -> Tensor:
         """(clips, 1, length, length): 0 where a token may read another, of its own past."""
@@ -40,10 +58,11 @@ class Packed(NamedTuple):
 
 
 class Captioner[State](nn.Module, ABC):
-    """Besides `losses`, it has the three operations of `decoding.interface.Decoder`."""
+    """One set of weights, with a teacher-forced path and the step path of a `Decoder`."""
 
-    rows: int  # feature rows that it reads from each stream
-    reads_eos: bool = False  # whether training also feeds it each caption's EOS
+    head: nn.Linear  # from a state to the vocabulary's logits
+    readings: list[Reading]  # one for each stream
+    reads_eos: bool = False  # whether `losses` also wants each caption's EOS as an input
 
     def __init__(self, config: Any, widths: Sequence[int], vocabulary: Vocabulary) -> None:
         super().__init__()
@@ -56,6 +75,10 @@ class Captioner[State](nn.Module, ABC):
         """Named terms, of which `loss` is the one to minimise."""
 
     @abstractmethod
+    def states(self, start: State, batch: Packed) -> Tensor:
+        """The (clips, length, width) inputs of `head`, under teacher forcing."""
+
+    @abstractmethod
     def start(self, features: Sequence[Tensor]) -> State: ...
 
     @abstractmethod
@@ -63,3 +86,13 @@ class Captioner[State](nn.Module, ABC):
 
     @abstractmethod
     def select(self, state: State, clips: Tensor, parents: Tensor) -> State: ...
+
+    def token_losses(self, start: State, batch: Packed, banned: Sequence[int] = ()) -> Tensor:
+        """−log P of each target that is not PAD, in reading order, if `banned` cannot be said."""
+        real = (batch.targets.flatten() != PAD).nonzero()[:, 0]
+        states = self.states(start, batch).flatten(0, 1).index_select(0, real)
+        bias: Tensor | None = self.head.bias
+        if banned:
+            bias = self.head.weight.new_zeros(self.head.out_features) if bias is None else bias
+            bias = bias.index_fill(0, torch.tensor(banned, device=bias.device), -torch.inf)
+        return word_losses(states, self.head.weight, batch.targets.flatten()[real], bias)

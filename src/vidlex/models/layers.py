@@ -29,11 +29,16 @@ class Dropout(nn.Module):
 
 def attend(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor | None = None) -> Tensor:
     """Scaled dot-product attention; `bias` is added to the scores."""
+    bias = None if bias is None else bias.to(queries.dtype)
     if not (queries.is_cpu and queries.requires_grad):
         return F.scaled_dot_product_attention(queries, keys, values, bias)
     # On rows this short, the fused CPU kernel's backward pass is slower than plain products.
+    return _weights(queries, keys, bias) @ values
+
+
+def _weights(queries: Tensor, keys: Tensor, bias: Tensor | None) -> Tensor:
     scores = (queries * queries.shape[-1] ** -0.5) @ keys.mT
-    return (scores if bias is None else scores + bias.to(scores.dtype)).softmax(-1) @ values
+    return (scores if bias is None else scores + bias).softmax(-1)
 
 
 class Attention(nn.Module):
@@ -51,37 +56,77 @@ class Attention(nn.Module):
         keys, values = both.permute(2, 0, 3, 1, 4).contiguous()
         return keys, values
 
+    def _queries(self, x: Tensor) -> Tensor:
+        queries: Tensor = self.query(x).unflatten(-1, (self.heads, -1)).transpose(1, 2)
+        return queries
+
     def forward(self, x: Tensor, source: KeysValues, bias: Tensor | None = None) -> Tensor:
-        queries = self.query(x).unflatten(-1, (self.heads, -1)).transpose(1, 2)
-        result: Tensor = self.out(attend(queries, *source, bias).transpose(1, 2).flatten(2))
+        mixed = attend(self._queries(x), *source, bias)
+        result: Tensor = self.out(mixed.transpose(1, 2).flatten(2))
         return result
 
+    def weights(self, x: Tensor, source: KeysValues) -> Tensor:
+        """(batch, heads, length, source length)."""
+        return _weights(self._queries(x), source[0], None)
 
-def word_losses(states: Tensor, weight: Tensor, targets: Tensor) -> Tensor:
-    """−log softmax(states @ weight.T)[target] for each of (rows, width) states, in float32."""
+
+def feed_forward(width: int, dropout: float) -> nn.Module:
+    widen, narrow = nn.Linear(width, 4 * width), nn.Linear(4 * width, width)
+    return nn.Sequential(widen, nn.ReLU(), Dropout(dropout), narrow)
+
+
+def sinusoids(positions: Tensor, width: int) -> Tensor:
+    """(..., width) position codes, with sines on the even channels."""
+    angles = positions[..., None] * 1e4 ** (
+        -torch.arange(0, width, 2, device=positions.device) / width
+    )
+    return torch.stack([angles.sin(), angles.cos()], -1).flatten(-2)
+
+
+def check_sizes(width: int, heads: int, rows: int, *dropouts: float) -> None:
+    """The limits that every method's settings share."""
+    if min(width, heads) < 1 or width % heads:
+        raise ValueError("width must be a multiple of heads, and both above 0")
+    if rows < 2:
+        raise ValueError("rows must be at least 2")
+    if not all(0 <= dropout < 1 for dropout in dropouts):
+        raise ValueError("dropout must be at least 0 and below 1")
+
+
+def word_losses(
+    states: Tensor, weight: Tensor, targets: Tensor, bias: Tensor | None = None
+) -> Tensor:
+    """−log softmax(states @ weight.T + bias)[target] for (rows, width) states, in float32."""
     device = states.device.type
     dtype = torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else weight.dtype
-    losses: Tensor = _WordLosses.apply(states.to(dtype), weight.to(dtype), targets)
-    return losses
+    bias = None if bias is None else bias.to(dtype)
+    spare = -len(states) % 64  # a CPU builds new kernels for each new shape
+    states, padded = F.pad(states.to(dtype), (0, 0, 0, spare)), F.pad(targets, (0, spare))
+    losses: Tensor = _WordLosses.apply(states, weight.to(dtype), bias, padded)
+    return losses[: len(targets)]
 
 
 class _WordLosses(torch.autograd.Function):
     """Cross-entropy that makes one (rows, vocabulary) tensor, in the inputs' own precision."""
 
     @staticmethod
-    def forward(ctx: Any, states: Tensor, weight: Tensor, targets: Tensor) -> Tensor:
-        probabilities = states @ weight.T
+    def forward(
+        ctx: Any, states: Tensor, weight: Tensor, bias: Tensor | None, targets: Tensor
+    ) -> Tensor:
+        probabilities = F.linear(states, weight, bias)
         torch.softmax(probabilities, -1, out=probabilities)
-        picked = probabilities.gather(1, targets[:, None])
+        places = torch.arange(len(targets), device=targets.device), targets
+        picked = probabilities[places]
         # The gradient with respect to the logits is the probabilities minus the one-hot target.
-        ctx.save_for_backward(
-            states, weight, probabilities.scatter_(1, targets[:, None], picked - 1)
-        )
-        exact = picked[:, 0].to(torch.promote_types(picked.dtype, torch.float32))
+        probabilities[places] = picked - 1  # scatter_ would copy all of them to float32
+        ctx.save_for_backward(states, weight, probabilities)
+        exact = picked.float()
         return -exact.clamp_min(torch.finfo(exact.dtype).tiny).log()
 
     @staticmethod
-    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, Tensor, None]:
+    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, Tensor, Tensor | None, None]:
         states, weight, errors = ctx.saved_tensors
         scale = gradients[0][:, None]  # applied to the narrow side of each product
-        return (errors @ weight) * scale, errors.T @ (states * scale).to(errors.dtype), None
+        for_weight = errors.T @ (states * scale).to(errors.dtype)
+        for_bias = (scale.T.to(errors.dtype) @ errors)[0] if ctx.needs_input_grad[2] else None
+        return (errors @ weight) * scale, for_weight, for_bias, None

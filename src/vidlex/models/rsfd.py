@@ -7,15 +7,16 @@ too. With both off, this is the AR-B baseline.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
 from vidlex.errors import require_positive
-from vidlex.models.captioner import Captioner, Packed
-from vidlex.models.layers import Attention, Dropout, KeysValues, word_losses
+from vidlex.models.cache import Cache, attend_to_words
+from vidlex.models.captioner import Captioner, Packed, Reading
+from vidlex.models.layers import Attention, Dropout, KeysValues, check_sizes, word_losses
 from vidlex.text.frequency import HFT, LFT
 from vidlex.text.vocabulary import PAD, Vocabulary
 
@@ -35,15 +36,12 @@ class Config:
     dss_weight: float = 0.3
 
     def __post_init__(self) -> None:
-        require_positive(self, "width", "layers", "heads", "window")
+        require_positive(self, "layers", "window")
+        check_sizes(self.width, self.heads, self.rows, self.dropout)
         if self.window % 2 == 0:
             raise ValueError("window must be odd")
-        if self.width % self.heads:
-            raise ValueError("width must be a multiple of heads")
-        if not 0 <= self.dropout < 1:
-            raise ValueError("dropout must be at least 0 and below 1")
-        if self.rows < 2 or self.dss_weight < 0:
-            raise ValueError("rows must be at least 2, and dss_weight at least 0")
+        if self.dss_weight < 0:
+            raise ValueError("dss_weight must be at least 0")
 
 
 class HighwayEmbedding(nn.Module):
@@ -104,28 +102,24 @@ class DecoderLayer(nn.Module):
         self.dropout = Dropout(config.dropout)
 
     def forward(
-        self, z: Tensor, words: KeysValues, video: KeysValues, bias: Tensor | None = None
-    ) -> Tensor:
-        """`z` is (clips, n, width): n tokens of a packed row, or the last token of n hypotheses."""
-        by_sequence = z.view(len(words[0]), -1, z.shape[-1])
-        a = z + self.dropout(self.words(by_sequence, words, bias)).view(z.shape)
+        self, z: Tensor, past: KeysValues | Tensor, video: KeysValues
+    ) -> tuple[Tensor, KeysValues]:
+        recalled, words = attend_to_words(self.words, z, past)
+        a = z + self.dropout(recalled)
         b = a + self.dropout(self.video(a, video))
-        h: Tensor = self.dropout(b + self.dropout(self.feed_forward(b)))
-        return h
+        return self.dropout(b + self.dropout(self.feed_forward(b))), words
 
 
 class State(NamedTuple):
     table: Tensor  # input embeddings after diffusion
-    video: list[KeysValues]  # for each layer, by clip
-    words: list[KeysValues]  # for each layer, by hypothesis
-    position: int
+    cache: Cache
 
 
 class Model(Captioner[State]):
     def __init__(self, config: Config, widths: Sequence[int], vocabulary: Vocabulary) -> None:
         super().__init__(config, widths, vocabulary)
         width, reach = config.width, config.window // 2
-        self.rows = config.rows
+        self.readings = [Reading("parts", config.rows)] * len(widths)
         self.offsets = [k for k in range(-reach, reach + 1) if k]
         self.reads_eos = bool(self.offsets)
 
@@ -134,33 +128,30 @@ class Model(Captioner[State]):
         self.positions = nn.Embedding(vocabulary.max_words + 2, width)
         self.norm = nn.LayerNorm(width)
         self.dropout = Dropout(config.dropout)
-        self.layers = nn.ModuleList(DecoderLayer(config) for _ in range(config.layers))
+        self.layers: Any = nn.ModuleList(DecoderLayer(config) for _ in range(config.layers))
         self.head = nn.Linear(width, len(vocabulary), bias=False)
         rare = vocabulary.ids_in(config.rule, LFT) if config.fad else []
         self.diffusion = FrequencyDiffusion(rare, vocabulary.ids_in(config.rule, HFT))
         # Made last, so that variants with one seed start from the same shared weights.
         self.neighbours = nn.ModuleList(nn.Linear(width, width, bias=False) for _ in self.offsets)
 
-    def _decoder_layers(self) -> list[DecoderLayer]:
-        return [layer for layer in self.layers if isinstance(layer, DecoderLayer)]
+    def _decode(
+        self, tokens: Tensor, positions: Tensor, pasts: Sequence[KeysValues | Tensor], state: State
+    ) -> tuple[Tensor, State]:
+        z = self.norm(F.embedding(tokens, state.table, PAD) + self.positions(positions))
+        h, words = self.dropout(z.to(state.cache.video[0][0].dtype)), []
+        for layer, past, video in zip(self.layers, pasts, state.cache.video, strict=True):
+            h, read = layer(h, past, video)
+            words.append(read)
+        return h, State(state.table, state.cache._replace(words=words))
 
-    def _embed(self, tokens: Tensor, positions: Tensor, table: Tensor) -> Tensor:
-        z: Tensor = self.norm(F.embedding(tokens, table, PAD) + self.positions(positions))
-        return z
-
-    def states(self, features: Sequence[Tensor], batch: Packed) -> Tensor:
-        """The decoder's (clips, length, width) output under teacher forcing."""
-        start = self.start(features)
-        z = self._embed(batch.tokens, batch.positions, start.table).to(start.video[0][0].dtype)
-        h: Tensor = self.dropout(z)
-        bias = batch.attention_bias().to(h.dtype)
-        for layer, video in zip(self._decoder_layers(), start.video, strict=True):
-            h = layer(h, layer.words.keys_values(h), video, bias)
-        return h
+    def states(self, start: State, batch: Packed) -> Tensor:
+        biases = [batch.attention_bias()] * len(self.layers)
+        return self._decode(batch.tokens, batch.positions, biases, start)[0]
 
     def losses(self, features: Sequence[Tensor], batch: Packed) -> dict[str, Tensor]:
         """Summed over tokens and divided by the number of captions."""
-        h = self.states(features, batch).flatten(0, 1)
+        h = self.states(self.start(features), batch).flatten(0, 1)
         inputs, targets = [], []
         for offset, project in zip([0, *self.offsets], [None, *self.neighbours], strict=True):
             wanted = batch.targets_at(offset).flatten()
@@ -178,28 +169,16 @@ class Model(Captioner[State]):
     def start(self, features: Sequence[Tensor]) -> State:
         streams = [encode(rows) for encode, rows in zip(self.encoders, features, strict=True)]
         memory = torch.cat(streams, 1)  # (clips, streams × rows, width)
-        video = [layer.video.keys_values(memory) for layer in self._decoder_layers()]
-        nothing = [(keys[:, :, :0], values[:, :, :0]) for keys, values in video]
-        return State(self.diffusion(self.embedding.weight), video, nothing, 0)
+        cache = Cache.start([layer.video.keys_values(memory) for layer in self.layers])
+        return State(self.diffusion(self.embedding.weight), cache)
 
     def step(self, tokens: Tensor, state: State) -> tuple[Tensor, State]:
-        h = self._embed(tokens, tokens.new_full((), state.position), state.table)
-        cache = []
-        for layer, video, past in zip(
-            self._decoder_layers(), state.video, state.words, strict=True
-        ):
-            keys, values = layer.words.keys_values(h.flatten(0, 1)[:, None])
-            cache.append((torch.cat([past[0], keys], 2), torch.cat([past[1], values], 2)))
-            h = layer(h, cache[-1], video)
-        return self.head(h), state._replace(words=cache, position=state.position + 1)
+        position = tokens.new_full((), state.cache.position)
+        h, state = self._decode(tokens, position, state.cache.words, state)
+        return self.head(h), state
 
     def select(self, state: State, clips: Tensor, parents: Tensor) -> State:
-        count = len(state.video[0][0])
-        rows = (clips[:, None] * (len(state.words[0][0]) // count) + parents).flatten()
-        return state._replace(
-            video=[(k.index_select(0, clips), v.index_select(0, clips)) for k, v in state.video],
-            words=[(k.index_select(0, rows), v.index_select(0, rows)) for k, v in state.words],
-        )
+        return State(state.table, state.cache.select(clips, parents))
 
     def host_words(self) -> dict[str, str]:
         """Each rare word, and the common word that it diffuses into."""

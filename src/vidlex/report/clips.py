@@ -8,8 +8,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from vidlex.data.corpus import Span
+from vidlex.data.corpus import Clip, Span
 from vidlex.report.page import data_uri
+from vidlex.study.workspace import Workspace
 from vidlex.text.frequency import LFT, UMT
 from vidlex.text.tokens import tokenize
 from vidlex.video.decode import VideoFile
@@ -31,6 +32,12 @@ def frame_strip(path: Path, span: Span = None) -> str:
     Image.fromarray(np.hstack(spaced)).save(buffer, "jpeg", quality=88)
     alt = escape(f"{len(frames)} frames of {path.name}, in time order")
     return f'<img alt="{alt}" src="{data_uri("image/jpeg", buffer.getvalue())}">'
+
+
+def clip_strip(workspace: Workspace, clip: Clip) -> str:
+    """Nothing, for a clip that has features but no file."""
+    file = clip.video.file
+    return frame_strip(workspace.input("raw") / file, clip.span) if file else ""
 
 
 def marked(caption: str, classes: Mapping[str, str]) -> str:

@@ -4,12 +4,13 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
+from itertools import cycle
 
 import pandas as pd
 
 from vidlex.metrics.bootstrap import RESAMPLES, Estimate
 from vidlex.report.figures import GREY, PALETTE, Row
-from vidlex.study.params import Experiment
+from vidlex.study.params import TUNED, Experiment
 from vidlex.study.results import BASELINE, Key, Results
 from vidlex.study.workspace import Workspace
 
@@ -21,11 +22,16 @@ _BASELINES = {
 }
 
 
-def _rsfd_label(experiment: Experiment) -> str:
+def _label(experiment: Experiment) -> str:
     config = experiment.model
-    parts = ["FAD" + " (count rule)" * (config.rule == "count")] * config.fad
-    parts += [f"DSS {config.window}"] * (config.window > 1)
-    return " + ".join(parts) or "Baseline"
+    if experiment.method == "rsfd":
+        parts = ["FAD" + " (count rule)" * (config.rule == "count")] * config.fad
+        parts += [f"DSS {config.window}"] * (config.window > 1)
+        return f"RSFD {' + '.join(parts) or 'baseline'}"
+    if experiment.method == "hmn":
+        name = "HMN" if config.generator == "lstm" else "HMN Transformer"
+        return name + f" without {config.without}" * bool(config.without)
+    return f"{experiment.method} {experiment.variant}"
 
 
 class Evidence:
@@ -33,27 +39,36 @@ class Evidence:
         self.results = Results.load(workspace.input("scores/results.json"))
         self.estimate = cache(self.results.estimate)
         self.videos = len(set(self.results.test_videos))
-        self.experiments = {
-            key: workspace.params.experiment(workspace.name, *key)
-            for key in self.results.variants()
-            if key[0] != BASELINE
-        }
-        self.seeds = len(self.results.runs(next(iter(self.experiments))))
+        grid = workspace.params.grid(workspace.name)
+        self.seeds = len(grid.seeds)
         self._compared: set[tuple[Key, str, Key]] = set()
 
-        labels = {
-            key: _rsfd_label(experiment) if key[0] == "rsfd" else " ".join(key)
-            for key, experiment in self.experiments.items()
+        # Reward-tuned runs are kept apart: each maps to the likelihood run that it started from.
+        self.tuned = {
+            (method, name): (method, name.removesuffix(TUNED))
+            for method, name in grid.models()
+            if name.endswith(TUNED)
         }
+        self.experiments = {
+            key: workspace.params.experiment(workspace.name, *key)
+            for key in grid.models()
+            if key not in self.tuned
+        }
+        self.trivial = [(BASELINE, name) for name in _BASELINES]
+        self.chosen = self.results.chosen(self.experiments)
+
+        labels = {key: _label(experiment) for key, experiment in self.experiments.items()}
         shared = Counter(labels.values())
         self.labels = {key: f"{s} [{key[1]}]" if shared[s] > 1 else s for key, s in labels.items()}
-        self.labels |= {(BASELINE, name): label for name, label in _BASELINES.items()}
+        self.labels |= {key: _BASELINES[key[1]] for key in self.trivial}
         # By place in params.yaml, so that a variant has one colour in every study.
-        self.colours = {
-            (method, variant): PALETTE[place % len(PALETTE)]
-            for method, variants in workspace.params.variants.items()
-            for place, variant in enumerate(variants)
-        }
+        declared = [(m, name) for m, names in workspace.params.variants.items() for name in names]
+        self.colours = dict(zip(declared, cycle(PALETTE)))
+        for key, start in self.tuned.items():
+            self.labels[key], self.colours[key] = (
+                f"{self.labels[start]} + SCST",
+                self.colours[start],
+            )
 
     def present(self, method: str, *variants: str) -> list[Key]:
         return [(method, name) for name in variants if (method, name) in self.experiments]
@@ -65,7 +80,9 @@ class Evidence:
     def verdict(self, difference: Estimate) -> str:
         if math.isnan(difference.value):
             return "undefined"
-        if self.videos < MIN_VIDEOS or difference.low <= 0 <= difference.high:
+        if self.videos < MIN_VIDEOS:
+            return "inconclusive on so few videos"
+        if difference.low <= 0 <= difference.high:
             return "inconclusive"
         return ("higher" if difference.value > 0 else "lower") + " at this seed" * (self.seeds == 1)
 
@@ -128,8 +145,9 @@ class Evidence:
         note = (
             f"Intervals are percentiles of {RESAMPLES:,} paired bootstrap resamples of "
             f"{self.basis()}; each resample computes the corpus score again. This page makes "
-            f"{len(self._compared)} comparisons, without correction, so about one in twenty may "
-            "exclude zero by chance. An interval across zero is inconclusive, not a tie. "
+            f"{len(self._compared)} comparisons, uncorrected; where there is no real effect, "
+            "about one in twenty excludes zero by chance. An interval across zero is "
+            "inconclusive, not a tie. "
         )
         if self.videos < MIN_VIDEOS:
             note += f"With fewer than {MIN_VIDEOS} test videos, every verdict is inconclusive. "

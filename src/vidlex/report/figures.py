@@ -14,8 +14,17 @@ from vidlex.text.frequency import CLASSES, FrequencyConfig, WordStatistics
 from vidlex.text.vocabulary import Vocabulary
 from vidlex.video.store import FeatureStore
 
-# Okabe and Ito's colours, which colour-blind readers can tell apart.
-PALETTE = ("#000000", "#E69F00", "#009E73", "#0072B2", "#56B4E9", "#CC79A7", "#D55E00")
+# Okabe and Ito's colours, then five of Tol's; both sets are made for colour-blind readers.
+PALETTE: tuple[str, ...] = (
+    "#000000",
+    "#E69F00",
+    "#009E73",
+    "#0072B2",
+    "#56B4E9",
+    "#CC79A7",
+    "#D55E00",
+)
+PALETTE += ("#AA4499", "#999933", "#44AA99", "#882255", "#332288")
 GREY = "#8A8A8A"
 CLASS_COLOURS = dict(zip(CLASSES, ("#0072B2", "#D55E00", GREY), strict=True))
 
@@ -140,4 +149,40 @@ def interval_figure(metrics: Mapping[str, Sequence[Row]], zero_line: bool = True
         panel.xaxis.set_major_locator(MaxNLocator(5))
     panels[0].set_yticks(range(len(rows)), [row.label for row in rows])
     panels[0].set_ylim(len(rows) - 0.4, -0.6)
+    return plot
+
+
+def attention_figure(
+    words: Sequence[str], parts: Mapping[str, np.ndarray], entities: Sequence[str]
+) -> Plot:
+    """One panel a module, with a row for each word. Colour is the share within the panel."""
+    plot, panels = _panels(len(parts), 1.5 + 0.22 * len(words), sharey=True)
+    shares = {name: weights / weights.sum(1, keepdims=True) for name, weights in parts.items()}
+    top = max(share.max() for share in shares.values())
+    for panel, (name, weights) in zip(panels, parts.items(), strict=True):
+        image = panel.imshow(shares[name], cmap="Blues", vmin=0, vmax=top, aspect="auto")
+        columns = range(weights.shape[1])
+        if name == "entity":
+            panel.set_xticks(columns, entities, rotation=90, parse_math=False)
+        else:
+            panel.set_xticks(columns, [column + 1 for column in columns])
+        panel.set(title=f"{name} module", xlabel="query" if name == "entity" else "frame")
+    panels[0].set_yticks(range(len(words)), words, parse_math=False)
+    plot.colorbar(image, ax=panels, label="attention")
+    return plot
+
+
+def curves_figure(
+    runs: Sequence[tuple[str, str, Sequence[Mapping[str, float]]]], titles: Mapping[str, str]
+) -> Plot:
+    """A panel for each logged figure, with a line for each run's label, colour and history."""
+    plot, panels = _panels(len(titles), 2.9)
+    for panel, (name, title) in zip(panels, titles.items(), strict=True):
+        for label, colour, history in runs:
+            points = [(row["epoch"], row[name]) for row in history if name in row]
+            panel.plot(*zip(*points, strict=True), marker=".", color=colour, label=label)
+        panel.set(xlabel="epoch", ylabel=title)
+        panel.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+    lines = {line.get_label(): line for line in panels[0].lines}  # seeds share a label
+    plot.legend(lines.values(), lines, loc="outside upper center", ncols=2, frameon=False)
     return plot

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from html import escape
 from importlib.resources import files
+from statistics import fmean
 
 import pandas as pd
 
@@ -19,8 +20,10 @@ PAGES = {
     "data": "Data",
     "long_tail": "Long tail",
     "diffusion": "Diffusion",
-    "ablation": "Ablation",
-    "window": "Window",
+    "ablation": "RSFD ablation",
+    "window": "DSS window",
+    "hmn": "HMN",
+    "self_critical": "Self-critical",
     "examples": "Examples",
 }
 SYNTHETIC = (
@@ -98,11 +101,28 @@ class Page:
         parts = [f"{c['videos']:,} of {c['listed videos']:,} {name}" for name, c in counts.items()]
         subset = f"A subset: {', '.join(parts)} videos. Scores compare only on these same clips."
         partial = any(c["videos"] < c["listed videos"] for c in counts.values())
-        notes = [subset * partial, *self.corpus.notes, self.workspace.settings.caveat]
-        return [note for note in notes if note]
+        return [subset] * partial + self._few_frames() + self.corpus.notes
+
+    def _few_frames(self) -> list[str]:
+        """A warning if training clips have fewer frames than test clips, as in a thinned copy."""
+        means = {}
+        for name, stream in self.workspace.settings.features.items():
+            if stream.extractor == "appearance":
+                store = self.workspace.stores([name])[name]
+                for split in ("train", "test"):
+                    means[split] = fmean(store.clip_rows(c)[1] for c in self.corpus.clips(split))
+        if not means or means["train"] > 0.8 * means["test"]:
+            return []
+        return [
+            f"Training clips give only {means['train']:.1f} frames on average, and test clips "
+            f"{means['test']:.1f}."
+        ]
 
     def text(self, *paragraphs: str) -> Block:
         return Block("".join(f"<p>{escape(text)}</p>" for text in paragraphs if text))
+
+    def heading(self, text: str) -> Block:
+        return Block(f"<h2>{escape(text)}</h2>")
 
     def links(self, targets: Mapping[str, str]) -> Block:
         """Links to files beside the page. They are not copied into full/."""
@@ -121,7 +141,8 @@ class Page:
         """A table with a link to its numbers, or to `download` where it shows only a part."""
         kinds = [" class=number" * pd.api.types.is_numeric_dtype(table[c]) for c in table.columns]
         head = "".join(
-            f"<th{k}>{escape(c)}</th>" for c, k in zip(table.columns, kinds, strict=True)
+            f"<th{k}>{escape(c).replace('-', '&#8209;')}</th>"
+            for c, k in zip(table.columns, kinds, strict=True)
         )
         body = "".join(
             "<tr>"
@@ -147,15 +168,15 @@ class Page:
             f"<figcaption>{escape(caption)}</figcaption></figure>"
         )
 
-    def restricted(self, full: str, public: str = "") -> Block:
+    def restricted(self, full: str, public: str = "", note: bool = True) -> Block:
         """HTML that shows a data set's frames or captions, and what may stand in for it."""
         if self.synthetic:
             return Block(full)
-        note = (
+        notice = (
             "This copy shows none of the data set's frames or captions. The pipeline also writes "
             f"reports/{self.workspace.name}/full/{self.name}.html, which does."
         )
-        return Block(full, f'<p class="caveat">{escape(note)}</p>{public}')
+        return Block(full, f'<p class="caveat">{escape(notice)}</p>' * note + public)
 
     def footer(self, *notes: str) -> Block:
         facts = "".join(

@@ -25,7 +25,13 @@ def provenance(workspace: Workspace) -> dict[str, str]:
             {k: Path(v).name if Path(str(v)).is_absolute() else v for k, v in recipe.items() if v}
         )
     facts["Words"] = _listed(asdict(settings.text) | asdict(settings.frequency))
+    if any(grid.self_critical.values()):
+        facts["Self-critical"] = _listed(asdict(settings.self_critical))
+    if settings.targets:
+        facts["HMN targets"] = Path(settings.targets).name
     for method, variants in grid.variants.items():
+        if not variants:
+            continue
         folder = workspace.input(f"models/{method}/{variants[0]}-{grid.seeds[0]}")
         run = json.loads((folder / "run.json").read_bytes())
         streams = {"streams": " and ".join(run["recipes"])}

@@ -15,8 +15,10 @@ from vidlex.errors import VidlexError, some
 from vidlex.models.methods import method_module
 from vidlex.text.frequency import FrequencyConfig
 from vidlex.text.vocabulary import TextConfig
-from vidlex.training.config import TrainingConfig
+from vidlex.training.config import SelfCriticalConfig, TrainingConfig
 from vidlex.video.stream import Stream
+
+TUNED = "_scst"  # ends the name of a variant after self-critical training
 
 
 @dataclass(frozen=True)
@@ -33,24 +35,42 @@ class Study:
     data: Source
     features: dict[str, Stream]
     methods: dict[str, Setup]
-    text: TextConfig = field(default_factory=TextConfig)
-    frequency: FrequencyConfig = field(default_factory=FrequencyConfig)
-    caveat: str = ""  # printed at the top of every report
+    text: TextConfig
+    frequency: FrequencyConfig
+    targets: str | None  # the sentence encoder for HMN's targets
+    self_critical: SelfCriticalConfig
 
 
 @dataclass(frozen=True)
 class Grid:
     studies: list[str]
     seeds: list[int]
-    variants: dict[str, list[str]]
+    variants: dict[str, list[str]]  # by method
+    self_critical: dict[str, list[str]]  # those of them that are then tuned
 
     def __post_init__(self) -> None:
-        lists: dict[str, list] = {"studies": self.studies, "seeds": self.seeds, **self.variants}
+        lists: dict[str, list] = {
+            "studies": self.studies,
+            "seeds": self.seeds,
+            "variants": self.models(),
+        }
         for name, values in lists.items():
             if not values or len(set(values)) < len(values):
                 raise ValueError(f"{name} must list at least one value, and none twice")
+        for method, names in self.self_critical.items():
+            if untrained := set(names) - set(self.variants.get(method, ())):
+                raise ValueError(f"self_critical lists {some(untrained)}, and variants does not")
         if not all(0 <= seed < 2**32 for seed in self.seeds):
             raise ValueError("seeds must be from 0 to 4294967295")
+
+    def models(self) -> list[tuple[str, str]]:
+        """The method and variant of every model, tuned ones last."""
+        return [
+            (method, name + suffix)
+            for suffix, group in (("", self.variants), (TUNED, self.self_critical))
+            for method, names in group.items()
+            for name in names
+        ]
 
 
 @dataclass(frozen=True)
@@ -85,6 +105,8 @@ class Params:
             stream = _pick(self.study(study).features, name, f"studies.{study}.features")
             if stream.extractor == "text":
                 raise VidlexError(f"params.yaml: {where}{name} holds the captions themselves")
+        if method == "hmn" and not self.study(study).targets:
+            raise VidlexError(f"params.yaml: studies.{study}.targets must name an encoder for HMN")
         model = _typed(method_module(method).Config, base.model | change.model, where + "model")
         training = _typed(TrainingConfig, base.training | change.training, where + "training")
         return Experiment(method, variant, streams, model, training)
@@ -125,6 +147,8 @@ def load_params(path: Path) -> Params:
             raise VidlexError(
                 f"params.yaml: {name!r} must be a letter, then letters, digits, _ or -"
             )
+        if name.endswith(TUNED):
+            raise VidlexError(f"params.yaml: {name!r} must not end in {TUNED}")
     return params
 
 

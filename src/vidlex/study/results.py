@@ -1,5 +1,6 @@
 """Every system's captions and per-clip statistics: what the reports are computed from."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -51,9 +52,8 @@ class Results:
     def mean(self, key: Key, metric: str, split: str = "test") -> float:
         return float(np.mean([run.values()[metric] for run in self.runs(key, split)]))
 
-    def chosen(self, method: str) -> Key:
-        """The variant with the best mean CIDEr on validation data."""
-        keys = [key for key in self.variants() if key[0] == method]
+    def chosen(self, keys: Iterable[Key]) -> Key:
+        """The one with the best mean CIDEr on validation data."""
         return max(keys, key=lambda key: self.mean(key, "CIDEr", "val"))
 
     def estimate(self, key: Key, metric: str, minus: Key | None = None) -> Estimate:

@@ -27,7 +27,8 @@ class Run:
 
     def save(self, folder: Path) -> None:
         self.model.vocabulary.save(folder / "vocabulary.json")
-        save_file(self.model.state_dict(), folder / "model.safetensors")
+        weights = {name: tensor.cpu() for name, tensor in self.model.state_dict().items()}
+        save_file(weights, folder / "model.safetensors")
         fields = vars(self) | {"model": asdict(self.model.config), "widths": self.model.widths}
         write_versioned(folder / "run.json", FORMAT, fields)
 

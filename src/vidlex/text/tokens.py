@@ -6,11 +6,19 @@ import unicodedata
 _SEPARATORS = re.compile(r'[,;:!?"“”„«»()\[\]{}<>|…—¿¡。，、！？]')
 _EDGES = ".'‘-–_/\\*~`^=+"
 
+_DANGLING = {"a", "an", "the", "his", "their", "and", "or", "while", "as", "is", "are"}
+_DANGLING |= {"of", "with", "to", "for", "at", "from", "by", "in", "on", "into"}
+
 
 def tokenize(caption: str) -> list[str]:
     """Lower-case words without the punctuation around them; `t-shirt` and `it's` stay whole."""
     text = unicodedata.normalize("NFC", caption).lower().replace("’", "'")
     return [word for piece in _SEPARATORS.sub(" ", text).split() if (word := piece.strip(_EDGES))]
+
+
+def ends_badly(words: list[str]) -> bool:
+    """Whether a caption is empty, or stops at an English word that needs another after it."""
+    return not words or words[-1] in _DANGLING
 
 
 def one_line(caption: str) -> str:

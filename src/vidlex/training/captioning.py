@@ -1,6 +1,7 @@
-"""Clip captioning: the likelihood objective, and captioning a whole split."""
+"""Clip captioning: the likelihood objective, validation, and captioning a whole split."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 from torch import Tensor
@@ -16,6 +17,8 @@ from vidlex.training.packing import Row, pack, plan_epoch
 
 CLIPS_PER_SEARCH = 128
 
+type Split = tuple[Sequence[Clip], ClipFeatures]
+
 
 def generate(model: Captioner, features: ClipFeatures, beam: int) -> list[str]:
     """A caption for every clip, searched in float32."""
@@ -23,35 +26,49 @@ def generate(model: Captioner, features: ClipFeatures, beam: int) -> list[str]:
     captions = []
     for first in range(0, len(features), CLIPS_PER_SEARCH):
         clips = np.arange(first, min(first + CLIPS_PER_SEARCH, len(features)))
-        ids = beam_search(model, features(clips, model.rows), beam, model.vocabulary.max_words)
+        ids = beam_search(model, features(clips, model.readings), beam, model.vocabulary.max_words)
         captions += [model.vocabulary.decode(row) for row in ids.tolist()]
     return captions
 
 
+class Validation:
+    """CIDEr of the model's captions, times 100, on the project's own tokens."""
+
+    def __init__(self, model: Captioner, val: Split, beam: int) -> None:
+        self.model, self.features, self.beam = model, val[1], beam
+        self.cider = CiderD([[tokenize(text) for text in clip.captions] for clip in val[0]])
+
+    def __call__(self) -> float:
+        captions = generate(self.model, self.features, self.beam)
+        return 100 * float(self.cider([caption.split() for caption in captions]).mean())
+
+
 class Likelihood:
-    """Teacher forcing on the training clips, judged by CIDEr on the validation clips."""
+    """Teacher forcing. `supervise` gives whatever else a method learns from a batch's captions."""
 
     def __init__(
         self,
         model: Captioner,
         config: TrainingConfig,
-        train: tuple[Sequence[Clip], ClipFeatures],
-        val: tuple[Sequence[Clip], ClipFeatures],
+        train: Split,
+        val: Split,
+        supervise: Callable[[Sequence[str]], Any] | None = None,
     ) -> None:
-        self.model, self.config = model, config
-        self.features, self.val_features = train[1], val[1]
+        self.model, self.config, self.supervise = model, config, supervise
+        self.clips, self.features = train
+        self.validate = Validation(model, val, config.beam)
         encode = model.vocabulary.encode
-        self.captions = [[encode(tokenize(text)) for text in clip.captions] for clip in train[0]]
-        self.cider = CiderD([[tokenize(text) for text in clip.captions] for clip in val[0]])
+        self.ids = [[encode(tokenize(text)) for text in clip.captions] for clip in self.clips]
 
     def batches(self, rng: np.random.Generator) -> list[Sequence[Row]]:
-        return plan_epoch(self.captions, self.config.batch_size, self.config.captions_per_row, rng)
+        lengths = [[len(ids) for ids in clip] for clip in self.ids]
+        return plan_epoch(lengths, self.config.batch_size, self.config.captions_per_row, rng)
 
     def losses(self, batch: Sequence[Row], rng: np.random.Generator) -> dict[str, Tensor]:
-        features = self.features(np.array([row.clip for row in batch]), self.model.rows, rng)
-        packed = pack([row.captions for row in batch], self.model.reads_eos, features[0].device)
+        features = self.features(np.array([row.clip for row in batch]), self.model.readings, rng)
+        rows = [[self.ids[clip][n] for n in captions] for clip, captions in batch]
+        packed = pack(rows, self.model.reads_eos, features[0].device)
+        if self.supervise:
+            texts = [self.clips[clip].captions[n] for clip, captions in batch for n in captions]
+            packed = packed._replace(supervision=self.supervise(texts))
         return self.model.losses(features, packed)
-
-    def validate(self) -> float:
-        captions = generate(self.model, self.val_features, self.config.beam)
-        return 100 * float(self.cider([caption.split() for caption in captions]).mean())

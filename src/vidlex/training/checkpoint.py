@@ -30,7 +30,9 @@ def save_checkpoint(
     groups = {"model": model.state_dict(), "best": progress.best, "totals": progress.totals}
     groups |= {"random": random}
     groups |= {str(index): state for index, state in optimiser.state_dict()["state"].items()}
-    tensors = {f"{group}/{name}": t for group, named in groups.items() for name, t in named.items()}
+    tensors = {
+        f"{group}/{name}": t.cpu() for group, named in groups.items() for name, t in named.items()
+    }
     place = json.dumps([progress.epoch, progress.step, progress.history, list(progress.totals)])
     with atomic(path) as partial:
         save_file(tensors, partial, {"progress": place})

@@ -1,29 +1,57 @@
-"""The settings of the training loop."""
+"""The settings of the training loop and of its objectives."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from vidlex.errors import require_positive
 
 
 @dataclass(frozen=True)
-class TrainingConfig:
+class LoopConfig:
     """The defaults are RSFD's released schedule."""
 
     epochs: int = 50
     batch_size: int = 64  # captions
-    captions_per_row: int = 4  # of one clip, sharing one pass of the encoder
     learning_rate: float = 5e-4
     learning_rate_decay: float = 0.9  # a factor for each epoch, down to a tenth of the rate
+    warmup_steps: int = 0  # over which the rate rises linearly
     weight_decay: float = 5e-4  # coupled L2, as in plain Adam
     gradient_clip: float = 5.0  # for each element
     mixed_precision: bool = True  # where the device has bfloat16
     beam: int = 5
 
     def __post_init__(self) -> None:
-        require_positive(self, "epochs", "batch_size", "captions_per_row", "beam")
+        require_positive(self, "epochs", "batch_size", "beam")
         require_positive(self, "learning_rate", "learning_rate_decay", "gradient_clip")
-        if self.weight_decay < 0:
-            raise ValueError("weight_decay must be at least 0")
+        if min(self.weight_decay, self.warmup_steps) < 0:
+            raise ValueError("weight_decay and warmup_steps must be at least 0")
 
-    def rate(self, epoch: int) -> float:
-        return self.learning_rate * max(0.1, self.learning_rate_decay**epoch)
+    def rate(self, epoch: int, step: int) -> float:
+        """For an epoch counted from 0, and a step of the whole run counted from 1."""
+        warmed = min(1.0, step / max(self.warmup_steps, 1))
+        return self.learning_rate * warmed * max(0.1, self.learning_rate_decay**epoch)
+
+
+@dataclass(frozen=True)
+class TrainingConfig(LoopConfig):
+    captions_per_row: int = 4  # of one clip, sharing one pass of the encoder
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_positive(self, "captions_per_row")
+
+
+@dataclass(frozen=True)
+class SelfCriticalConfig(LoopConfig):
+    epochs: int = 16
+    batch_size: int = 160  # samples
+    learning_rate: float = 2e-4
+    weight_decay: float = 0.0
+    gradient_clip: float = 0.1
+    samples: int = 5  # for each clip
+    baseline: Literal["mean", "greedy"] = "mean"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.samples < (2 if self.baseline == "mean" else 1):
+            raise ValueError("samples must be at least 2 for the mean baseline, and otherwise 1")

@@ -9,50 +9,63 @@ from torch import Tensor
 
 from vidlex.data.corpus import Clip
 from vidlex.errors import VidlexError
+from vidlex.models.captioner import Reading
 from vidlex.video.store import FeatureStore
 
 
-def pick_rows(counts: np.ndarray, rows: int, rng: np.random.Generator | None = None) -> np.ndarray:
-    """(clips, rows) indices: one from each equal part, at random or else the middle one.
-
-    A clip with fewer rows than that repeats them evenly.
-    """
-    counts = counts[:, None]
-    edges = np.arange(rows + 1) * counts // rows
-    low, high = edges[:, :-1], edges[:, 1:]
+def pick_rows(
+    counts: np.ndarray, reading: Reading, rng: np.random.Generator | None = None
+) -> np.ndarray:
+    """(clips, rows) indices into each clip's own rows. Too few are repeated or, in a set, −1."""
+    counts, slots = counts[:, None], np.arange(reading.rows)
+    if reading.how == "set":
+        index = np.where(counts > reading.rows, slots * counts // reading.rows, slots)
+        return np.where(slots < counts, index, -1)[:, : max(int(counts.max()), 1)]
+    if reading.how == "even":
+        return slots * (counts - 1) // (reading.rows - 1)
+    low, high = slots * counts // reading.rows, (slots + 1) * counts // reading.rows
     spread = rng.integers(low, np.maximum(high, low + 1)) if rng else (low + high) // 2
-    repeated = np.rint(np.arange(rows) * (counts - 1) / (rows - 1)).astype(np.int64)
-    return np.where(counts < rows, repeated, spread)
+    repeated = np.rint(slots * (counts - 1) / (reading.rows - 1)).astype(np.int64)
+    return np.where(counts < reading.rows, repeated, spread)
 
 
 class ClipFeatures:
     def __init__(self, tables: Sequence[Tensor], ranges: Sequence[np.ndarray]) -> None:
-        self.tables = list(tables)  # for each stream, (rows of all clips, width)
+        # For each stream, (rows of all clips, width). Padding needs a row to point at.
+        self.tables = [t if len(t) else t.new_zeros(1, t.shape[1]) for t in tables]
         self.ranges = list(ranges)  # for each stream, (clips, 2): first row and row count
 
     @classmethod
     def load(
-        cls, stores: Mapping[str, FeatureStore], clips: Sequence[Clip], device: torch.device
-    ) -> Self:
-        tables, ranges = [], []
-        for name, store in stores.items():
-            spans = np.array([store.clip_rows(clip) for clip in clips])
-            if not spans[:, 1].all():
-                raise VidlexError(f"{clips[int(spans[:, 1].argmin())].id} has no {name} features.")
-            tables.append(torch.from_numpy(store.columns["features"]).to(device))
-            ranges.append(spans)
-        return cls(tables, ranges)
+        cls, stores: Mapping[str, FeatureStore], device: torch.device, *groups: Sequence[Clip]
+    ) -> list[Self]:
+        """One for each group of clips. They share one copy of the rows."""
+        tables = [torch.from_numpy(s.columns["features"]).to(device) for s in stores.values()]
+        return [
+            cls(tables, [np.array([s.clip_rows(clip) for clip in clips]) for s in stores.values()])
+            for clips in groups
+        ]
 
     def __len__(self) -> int:
         return len(self.ranges[0])
 
     def __call__(
-        self, clips: np.ndarray, rows: int, rng: np.random.Generator | None = None
+        self, clips: np.ndarray, readings: Sequence[Reading], rng: np.random.Generator | None = None
     ) -> list[Tensor]:
         """One float32 (clips, rows, width) tensor a stream. Streams are sampled independently."""
         batch = []
-        for table, ranges in zip(self.tables, self.ranges, strict=True):
-            index = torch.from_numpy(ranges[clips, :1] + pick_rows(ranges[clips, 1], rows, rng))
+        streams = zip(self.tables, self.ranges, readings, strict=True)
+        for number, (table, ranges, reading) in enumerate(streams, 1):
+            first, counts = ranges[clips].T
+            if reading.how != "set" and not counts.all():
+                raise VidlexError(
+                    f"Stream {number} has no rows for some clips, and the model needs one or more. "
+                    "Detected objects suit only a model that reads them as a set."
+                )
+            picked = pick_rows(counts, reading, rng)
+            index = torch.from_numpy(np.where(picked < 0, 0, first[:, None] + picked))
             index = index.to(table.device, non_blocking=True)
             batch.append(torch.nn.functional.embedding(index, table).float())
+            if reading.how == "set":
+                batch.append(torch.from_numpy(picked >= 0).to(table.device, non_blocking=True))
         return batch

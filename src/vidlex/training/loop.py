@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from time import monotonic
 from typing import Protocol
@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from vidlex.device import keep_freed_memory, mixed_precision
 from vidlex.errors import VidlexError
 from vidlex.training.checkpoint import Progress, load_checkpoint, save_checkpoint
-from vidlex.training.config import TrainingConfig
+from vidlex.training.config import LoopConfig
 
 
 class Objective[Batch](Protocol):
@@ -24,21 +24,24 @@ class Objective[Batch](Protocol):
     def losses(self, batch: Batch, rng: np.random.Generator) -> dict[str, Tensor]:
         """Named terms, of which `loss` is minimised."""
 
-    def validate(self) -> float:
-        """The score on validation data; higher is better."""
+    @property
+    def validate(self) -> Callable[[], float]:
+        """Gives the score on validation data; higher is better."""
 
 
 def fit[Batch](
     model: nn.Module,
     objective: Objective[Batch],
-    config: TrainingConfig,
+    config: LoopConfig,
     seed: int,
     checkpoint: Path | None = None,
     save_every: float = 20.0,
+    pretrained: bool = False,
 ) -> list[dict[str, float]]:
     """Train, leave the model with the weights that validated best, and return each epoch's figures.
 
     Progress is saved to `checkpoint` every `save_every` seconds, and resumed from it if it exists.
+    The weights of a `pretrained` model compete too, as epoch 0.
     """
     device = next(model.parameters()).device
     _prepare(device)
@@ -48,15 +51,18 @@ def fit[Batch](
     if checkpoint and checkpoint.exists():
         progress = load_checkpoint(checkpoint, model, optimiser)
         print(f"Resuming in epoch {progress.epoch + 1}, after step {progress.step}", flush=True)
+    elif pretrained:
+        _end_epoch(model, objective.validate, progress, {})
 
     saved = monotonic()
     while progress.epoch < config.epochs:
         began = monotonic()
         model.train()
-        optimiser.param_groups[0]["lr"] = config.rate(progress.epoch)
         batches = objective.batches(np.random.default_rng([seed, progress.epoch]))
         for batch in batches[progress.step :]:
             progress.step += 1
+            steps = progress.epoch * len(batches) + progress.step
+            optimiser.param_groups[0]["lr"] = config.rate(progress.epoch, steps)
             rng = np.random.default_rng([seed, progress.epoch, progress.step])
             with mixed_precision(device, config.mixed_precision):
                 terms = objective.losses(batch, rng)
@@ -75,25 +81,29 @@ def fit[Batch](
             raise VidlexError(
                 f"The loss diverged in epoch {progress.epoch + 1}. Lower learning_rate."
             )
-        model.eval()
-        score = objective.validate()
-        # A tie goes to the later weights: a tiny validation set may score 0 throughout.
-        if all(score >= past["validation"] for past in progress.history):
-            progress.best = {name: value.clone() for name, value in model.state_dict().items()}
         progress.epoch, progress.step, progress.totals = progress.epoch + 1, 0, {}
-        progress.history.append({"epoch": progress.epoch, **means, "validation": score})
-        print(
-            f"epoch {progress.epoch}/{config.epochs}  loss {means['loss']:.2f}  "
-            f"validation {score:.1f}  {monotonic() - began:.1f} s",
-            flush=True,
-        )
+        _end_epoch(model, objective.validate, progress, means)
+        figures = "  ".join(f"{k} {v:.3g}" for k, v in list(progress.history[-1].items())[1:])
+        seconds = monotonic() - began
+        print(f"epoch {progress.epoch}/{config.epochs}  {figures}  ({seconds:.1f} s)", flush=True)
     model.load_state_dict(progress.best)
     return progress.history
+
+
+def _end_epoch(
+    model: nn.Module, validate: Callable[[], float], progress: Progress, means: dict[str, float]
+) -> None:
+    model.eval()
+    score = validate()
+    # A tie goes to the later weights: a tiny validation set may score 0 throughout.
+    if all(score >= past["validation"] for past in progress.history):
+        progress.best = {name: value.clone() for name, value in model.state_dict().items()}
+    progress.history.append({"epoch": progress.epoch, **means, "validation": score})
 
 
 def _prepare(device: torch.device) -> None:
     if device.type == "cuda":  # the CPU kernels that we use repeat exactly as they are
         os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
-        torch.use_deterministic_algorithms(True)
+        torch.use_deterministic_algorithms(True, warn_only=True)
     else:
         keep_freed_memory()

@@ -18,22 +18,23 @@ type Ids = Sequence[int]
 
 class Row(NamedTuple):
     clip: int
-    captions: list[Ids]
+    captions: list[int]  # their places among the clip's
 
 
 def plan_epoch(
-    clips: Sequence[Sequence[Ids]], batch_size: int, per_row: int, rng: np.random.Generator
+    lengths: Sequence[Sequence[int]], batch_size: int, per_row: int, rng: np.random.Generator
 ) -> list[Sequence[Row]]:
     """Every caption once: at most `per_row` of a clip in a row, about `batch_size` in a batch."""
     rows = []
-    for clip, captions in enumerate(clips):
-        shuffled = [captions[index] for index in rng.permutation(len(captions)).tolist()]
+    for clip, captions in enumerate(lengths):
+        shuffled = rng.permutation(len(captions)).tolist()
         parts = -(-len(captions) // per_row)
         rows += [Row(clip, shuffled[part::parts]) for part in range(parts)]
-    per_batch = max(1, round(batch_size * len(rows) / sum(map(len, clips))))
+    sizes = [sum(lengths[clip][n] for n in captions) for clip, captions in rows]
+    per_batch = max(1, round(batch_size * len(rows) / sum(map(len, lengths))))
     batches: list[Sequence[Row]] = []
     for pool in batched(rng.permutation(len(rows)).tolist(), per_batch * POOL):
-        by_length = sorted((rows[i] for i in pool), key=lambda row: sum(map(len, row.captions)))
+        by_length = [rows[index] for index in sorted(pool, key=sizes.__getitem__)]
         # The short batch that is left over takes the longest rows, which pad the most.
         batches += batched(by_length, per_batch)
     return [batches[index] for index in rng.permutation(len(batches))]

@@ -18,10 +18,10 @@ class Extractor(Protocol):
 
 def load_extractor(recipe: dict[str, Any]) -> Extractor:
     name = recipe["extractor"]
-    if name in ("scene", "blobs"):
+    if name in ("scene", "blobs", "regions"):
         from vidlex.video import handmade
 
-        return {"scene": handmade.scene, "blobs": handmade.blobs}[name]
+        return {"scene": handmade.scene, "blobs": handmade.blobs, "regions": handmade.regions}[name]
     from vidlex.video import pretrained  # torch and transformers take seconds to import
 
     kinds: dict[str, Callable[[str], Extractor]] = {

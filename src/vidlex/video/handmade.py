@@ -1,4 +1,4 @@
-"""Two extractors without weights. They read pixels alone, and suit plain scenes like the toy's."""
+"""Extractors without weights. They read pixels alone, and suit plain scenes like the toy's."""
 
 import numpy as np
 from PIL import Image
@@ -31,28 +31,41 @@ def blobs(pixels: np.ndarray) -> Rows:
 
     A frame's row has each region's colour and outline there, and its course through the clip.
     """
-    frames = _square(pixels)
-    background = np.median(frames[:, ::8, ::8].reshape(-1, 3), axis=0).astype(np.int16)
-    red, green, blue = np.moveaxis(np.abs(frames - background) > CONTRAST, -1, 0)
-    regions = [
-        _regions(frame, mask) for frame, mask in zip(frames, red | green | blue, strict=True)
-    ]
-    colour, centre, size, outline, seen = _follow(regions)  # each (tracks, frames, ...)
+    colour, centre, size, outline, seen = _follow(_find(pixels))  # each (tracks, frames, ...)
 
-    steps = np.linspace(0, len(frames) - 1, STEPS).round().astype(int)
+    steps = np.linspace(0, len(pixels) - 1, STEPS).round().astype(int)
     turning = np.abs(outline - outline[:, :1]).mean(-1, keepdims=True)
     changes = [(centre - centre[:, :1]) / 12, 3 * (size - size[:, :1]), 6 * turning, 2 - 2 * seen]
     course = np.concatenate(changes, -1)[:, steps] * seen.any(1, keepdims=True)
     order = np.argsort(-np.abs(course).sum((1, 2)), kind="stable")
     gap = np.linalg.norm(centre[0] - centre[1], axis=-1)[steps] / 24 * seen[1].any()
 
-    nearness = np.exp(-12 * ((colour[..., None, :] - _PALETTE) ** 2).sum(-1))
-    looks = np.concatenate([4 * nearness, 2 * outline - 1], -1) * seen.any(1, keepdims=True)
+    looks = _looks(colour, outline) * seen.any(1, keepdims=True)
     whole_clip = np.concatenate([course[order].ravel(), gap])
-    return {"features": np.hstack([*looks[order], np.tile(whole_clip, (len(frames), 1))])}
+    return {"features": np.hstack([*looks[order], np.tile(whole_clip, (len(pixels), 1))])}
 
 
-def _regions(frame: np.ndarray, mask: np.ndarray) -> list[np.ndarray]:
+def regions(pixels: np.ndarray) -> Rows:
+    """The colour and outline of each region that stands out: objects, without a detector."""
+    found = _find(pixels)
+    rows = np.array([region for frame in found for region in frame]).reshape(-1, 70)
+    frame = np.repeat(np.arange(len(found)), [len(frame) for frame in found])
+    return {"features": _looks(rows[:, :3], rows[:, 6:]), "frame": frame}
+
+
+def _looks(colour: np.ndarray, outline: np.ndarray) -> np.ndarray:
+    nearness = np.exp(-12 * ((colour[..., None, :] - _PALETTE) ** 2).sum(-1))
+    return np.concatenate([4 * nearness, 2 * outline - 1], -1)
+
+
+def _find(pixels: np.ndarray) -> list[list[np.ndarray]]:
+    frames = _square(pixels)
+    background = np.median(frames[:, ::8, ::8].reshape(-1, 3), axis=0).astype(np.int16)
+    red, green, blue = np.moveaxis(np.abs(frames - background) > CONTRAST, -1, 0)
+    return [_largest(frame, mask) for frame, mask in zip(frames, red | green | blue, strict=True)]
+
+
+def _largest(frame: np.ndarray, mask: np.ndarray) -> list[np.ndarray]:
     """The largest regions, each as colour (3), centre (2), log size (1) and outline (64)."""
     labels, _ = ndimage.label(mask)
     areas = np.bincount(labels.ravel())[1:]
@@ -72,13 +85,13 @@ def _regions(frame: np.ndarray, mask: np.ndarray) -> list[np.ndarray]:
     return found
 
 
-def _follow(regions: list[list[np.ndarray]]) -> list[np.ndarray]:
+def _follow(frames: list[list[np.ndarray]]) -> list[np.ndarray]:
     """Match regions to tracks by colour. A track that is not seen keeps its last description."""
-    tracks = np.zeros((TRACKS, len(regions), 3 + 2 + 1 + 64 + 1))
-    fullest = max(regions, key=len)
+    tracks = np.zeros((TRACKS, len(frames), 3 + 2 + 1 + 64 + 1))
+    fullest = max(frames, key=len)
     for track, region in zip(tracks, fullest, strict=False):
         track[:, :-1] = region
-    for time, found in enumerate(regions):
+    for time, found in enumerate(frames):
         for region in found:
             nearest = np.abs(tracks[: len(fullest), time, :3] - region[:3]).sum(1).argmin()
             tracks[nearest, time:, :-1] = region

@@ -1,7 +1,6 @@
 """Frozen pretrained extractors, by hub name or from a folder."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import cache
 from itertools import batched
 from pathlib import Path
@@ -11,38 +10,11 @@ import numpy as np
 import torch
 import transformers
 
-from vidlex.device import best_device, fast_dtype, keep_freed_memory
-from vidlex.errors import VidlexError
+from vidlex.hub import load_frozen, loading
 from vidlex.video.store import Rows
 
 DETECTOR_SIZE = {"shortest_edge": 320, "longest_edge": 640}
 MIN_SCORE, MOST_OBJECTS = 0.5, 10  # for each keyframe
-
-
-@contextmanager
-def _loading(name: str) -> Iterator[None]:
-    """Name the model in any failure, and hide the loader's lists of unused weights."""
-    verbosity = transformers.logging.get_verbosity()
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    try:
-        yield
-    except (OSError, ValueError) as error:
-        reason = str(error).strip().splitlines()[0]
-        raise VidlexError(f"Cannot load the model {name}: {reason}") from None
-    finally:
-        transformers.logging.set_verbosity(verbosity)
-
-
-def _load(loader: Any, name: str) -> Any:
-    keep_freed_memory()
-    device = best_device()
-    model, report = loader.from_pretrained(
-        name, dtype=fast_dtype(device), use_safetensors=True, output_loading_info=True
-    )
-    if report["missing_keys"]:  # they would be left random
-        raise ValueError(f"it has no weights for {min(report['missing_keys'])}")
-    return model.to(device, memory_format=torch.channels_last).eval()
 
 
 def _hub_name(name: str) -> str:
@@ -68,11 +40,11 @@ class Appearance:
 
     def __init__(self, name: str) -> None:
         name = _hub_name(name)
-        with _loading(name):
+        with loading(name):
             siglip = transformers.AutoConfig.from_pretrained(name).model_type == "siglip"
             # SigLIP's text side is three quarters of its weights.
             loader = transformers.SiglipVisionModel if siglip else transformers.AutoModel
-            self.model = _load(loader, name)
+            self.model = load_frozen(loader, name)
             self.processor = transformers.AutoImageProcessor.from_pretrained(name)
 
     @torch.inference_mode()
@@ -90,10 +62,10 @@ class Motion:
     """X-CLIP's frame states after they have seen each other. Their mean is its video embedding."""
 
     def __init__(self, name: str) -> None:
-        with _loading(name):
+        with loading(name):
             if transformers.AutoConfig.from_pretrained(name).model_type != "xclip":
                 raise ValueError("the motion extractor takes an X-CLIP model")
-            self.model = _load(transformers.XCLIPModel, name)
+            self.model = load_frozen(transformers.XCLIPModel, name)
             self.processor = transformers.AutoImageProcessor.from_pretrained(name)
 
     @torch.inference_mode()
@@ -112,10 +84,10 @@ class Objects:
     """
 
     def __init__(self, name: str) -> None:
-        with _loading(name):
+        with loading(name):
             if transformers.AutoConfig.from_pretrained(name).model_type != "detr":
                 raise ValueError("the objects extractor takes a DETR model")
-            self.model = _load(transformers.DetrForObjectDetection, name)
+            self.model = load_frozen(transformers.DetrForObjectDetection, name)
             self.processor = transformers.AutoImageProcessor.from_pretrained(name)
 
     @torch.inference_mode()
@@ -139,8 +111,8 @@ class Objects:
 
 @cache
 def _text_side(name: str) -> tuple[Any, Any]:
-    with _loading(name):
-        model = _load(transformers.AutoModel, _hub_name(name))
+    with loading(name):
+        model = load_frozen(transformers.AutoModel, _hub_name(name))
         if not hasattr(model, "get_text_features"):
             raise ValueError("it has no text side; use an image-text model such as SigLIP 2")
         return model, transformers.AutoTokenizer.from_pretrained(name)

@@ -17,9 +17,11 @@ MAX_FRAMES = 128
 class Stream:
     """With both `extractor` and `file`, the extractor computes only what the file lacks."""
 
-    extractor: Literal["appearance", "motion", "objects", "text", "scene", "blobs"] | None = None
+    extractor: (
+        Literal["appearance", "motion", "objects", "text", "scene", "blobs", "regions"] | None
+    ) = None
     model: str | None = None  # a hub name or a folder
-    frames: int | None = None  # sampled from each clip: 2 for objects, otherwise 8
+    frames: int | None = None  # sampled from each clip: 2 for objects and regions, otherwise 8
     file: str | None = None  # HDF5 or a folder of .npy files, inside the data set's folder
 
     def __post_init__(self) -> None:
@@ -29,7 +31,7 @@ class Stream:
             raise ValueError(f"only these extractors take a model: {', '.join(DEFAULT_MODELS)}")
         if self.frames is not None and not 1 <= self.frames <= MAX_FRAMES:
             raise ValueError(f"frames must be from 1 to {MAX_FRAMES}")
-        if self.file and self.extractor in ("objects", "text"):
+        if self.file and self.extractor in ("objects", "regions", "text"):
             raise ValueError(f"the {self.extractor} extractor cannot continue a file of features")
 
     def recipe(self) -> dict[str, Any]:
@@ -37,5 +39,5 @@ class Stream:
         return {
             "extractor": self.extractor,
             "model": self.model or DEFAULT_MODELS.get(self.extractor or ""),
-            "frames": self.frames or (2 if self.extractor == "objects" else 8),
+            "frames": self.frames or (2 if self.extractor in ("objects", "regions") else 8),
         }

@@ -6,7 +6,7 @@ from pathlib import Path
 from vidlex.data.corpus import Corpus, Event, Video
 from vidlex.data.documents import files_in, read_text, reading
 from vidlex.data.media import MediaIndex
-from vidlex.data.records import caption_text, parse_split, read_records
+from vidlex.data.records import caption_text, parse_split, read_records, seconds, video_id
 from vidlex.data.source import Source
 from vidlex.data.tables import read_pairs, read_table
 from vidlex.errors import VidlexError, some
@@ -77,7 +77,7 @@ def _read_descriptions(path: Path) -> dict[str, list[str]]:
     captions = defaultdict(list)
     for line, name, text in read_pairs(path, read_text(path), None):
         with reading(path, f"line {line}"):
-            captions[name].append(caption_text(text))
+            captions[video_id(name)].append(caption_text(text))
     return captions
 
 
@@ -86,11 +86,14 @@ def _read_table(path: Path, language: str) -> dict[str, list[str]]:
     captions: dict[str, list[str]] = {}
     languages = set()
     for line, row in read_table(path, read_text(path), _COLUMNS, list(_COLUMNS)):
-        texts = captions.setdefault(f"{row['videoid']}_{row['start']}_{row['end']}", [])
         languages.add(row["language"])
-        if row["language"].casefold() == language.casefold():
-            with reading(path, f"line {line}"):
+        with reading(path, f"line {line}"):
+            name = f"{video_id(row['videoid'])}_{seconds(row['start']):g}_{seconds(row['end']):g}"
+            texts = captions.setdefault(name, [])
+            if row["language"].casefold() == language.casefold():
                 texts.append(caption_text(row["description"]))
     if not any(captions.values()):
-        raise VidlexError(f"{path} has no {language}, only {some(sorted(languages), 40)}.")
+        raise VidlexError(
+            f"{path} has no {language} captions; it has [{some(sorted(languages), 40)}]."
+        )
     return captions

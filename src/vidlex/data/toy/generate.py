@@ -14,7 +14,7 @@ from vidlex.progress import progress
 
 
 def generate(folder: Path, config: ToyConfig, seed: int) -> None:
-    """Write videos/, captions.csv, and roles.jsonl with every distinct caption's true roles."""
+    """Write videos/, captions.csv, and roles.jsonl with each caption's true analysis."""
     (folder / "videos").mkdir(parents=True)
     rows, roles = [], {}
     for number in progress(range(config.videos), "Rendering", "video"):
@@ -27,7 +27,8 @@ def generate(folder: Path, config: ToyConfig, seed: int) -> None:
             for _ in range(config.captions):
                 sentence = describe(story, index, rng)
                 rows.append((name, sentence.text, *(span if config.max_events > 1 else ("", ""))))
-                roles[sentence.text] = sentence.roles()
+                phrases = {"nouns": sentence.nouns(), "predicate": sentence.predicate()}
+                roles[sentence.text] = sentence.roles() | phrases
     with (folder / "captions.csv").open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, lineterminator="\n").writerows(
             [("video", "caption", "start", "end"), *rows]

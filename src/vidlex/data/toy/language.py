@@ -4,9 +4,11 @@ from random import Random
 from typing import NamedTuple
 
 from vidlex.data.toy.story import Story, Thing
-from vidlex.data.toy.world import zipf
+from vidlex.data.toy.world import KINDS, SCENES, zipf
 
 SYNONYM_EXPONENT = 2.2
+_VAGUE = "shape object thing"
+_NOUNS = set(" ".join([_VAGUE, *KINDS, *(scene.names for scene in SCENES)]).split())
 
 
 class Sentence(NamedTuple):
@@ -25,6 +27,14 @@ class Sentence(NamedTuple):
         ]
         verb = next(words for role, words in self.phrases if role == "V")
         return {"words": self.text.split(), "verbs": [{"verb": verb, "tags": tags}]}
+
+    def nouns(self) -> list[str]:
+        heads = (words.split()[-1] for _, words in self.phrases)
+        return list(dict.fromkeys(word for word in heads if word in _NOUNS))
+
+    def predicate(self) -> str:
+        first = next(n for n, (role, _) in enumerate(self.phrases) if role in ("O", "V"))
+        return " ".join(words for _, words in self.phrases[first:])
 
 
 def describe(story: Story, index: int, rng: Random) -> Sentence:
@@ -63,7 +73,7 @@ def _word(synonyms: str, rng: Random) -> str:
 
 def _mention(thing: Thing, known: bool, rng: Random) -> str:
     """As people do, a caption sometimes leaves out the colour or settles for a vague noun."""
-    noun = _word("shape object thing" if rng.random() < 0.12 else thing.kind, rng)
+    noun = _word(_VAGUE if rng.random() < 0.12 else thing.kind, rng)
     words = f"{_word(thing.colour, rng)} {noun}" if rng.random() < 0.8 else noun
     vowel = words[0] in "aeiou" or words.startswith("hour")
     return f"{'the' if known else 'an' if vowel else 'a'} {words}"

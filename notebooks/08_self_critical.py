@@ -1,0 +1,66 @@
+# %% [markdown]
+# # Tune a captioner on its own samples
+#
+# Self-critical training of one finished run, of any method.
+#
+# Reads that run and `studies.<study>.self_critical`. Writes
+# `models/<method>/<variant>_scst-<seed>`. Takes seconds on the toy data and minutes on MSR-VTT.
+# If it is killed, it continues from its last checkpoint.
+
+# %% tags=["parameters"]
+study = "toy"
+method = "rsfd"
+variant = "both"
+seed = 1
+
+# %%
+from vidlex.report.figures import PALETTE, curves_figure
+from vidlex.study.job import Job
+from vidlex.study.params import TUNED
+from vidlex.study.run import Run
+from vidlex.study.workspace import Workspace
+from vidlex.training.loop import fit
+from vidlex.training.self_critical import SelfCritical
+
+workspace = Workspace(study)
+origin = f"models/{method}/{variant}-{seed}"
+run, config = Run.load(workspace.input(origin)), workspace.settings.self_critical
+job = Job(workspace, method, variant + TUNED, seed, list(run.recipes), config)
+model = run.model.to(job.device)
+before = job.decode(model, job.val)
+
+# %% [markdown]
+# ## Fit
+#
+# The model draws $n$ captions $w_i$ for a clip. Each earns a reward $r_i$: its CIDEr-D against the
+# clip's references, with document frequencies from the training set and the end of the sentence
+# counted as a word. Captions that beat a baseline $b_i$ are made likelier:
+#
+# $$L = -\frac{1}{\text{tokens}} \sum_i (r_i - b_i) \sum_t \log P(w_{i,t}).$$
+#
+# The baseline is the mean of the other samples' rewards, or the greedy caption's. The loss itself
+# says little; watch the rewards. The starting weights are epoch 0, and are kept if no later ones
+# validate better.
+
+# %%
+objective = SelfCritical(model, config, job.train, job.val)
+history = fit(model, objective, config, seed, job.checkpoint(model, origin), pretrained=True)
+
+# %% [markdown]
+# If reward rises while validation falls, the model is memorising the training references. If
+# length or bad endings jump, it has found a way to game the metric.
+
+# %%
+logged = {"greedy reward": "training reward", "validation": "validation CIDEr"}
+logged |= {"length": "words", "bad endings": "bad endings (%)"}
+curves_figure([(f"{method} {variant}", PALETTE[3], history)], logged)
+
+# %% [markdown]
+# ## Decode and store
+#
+# Some validation captions, before and after:
+
+# %%
+val = job.decode(model, job.val)
+job.store(model, history, val=val, test=job.decode(model, job.test))
+[(before[clip], val[clip]) for clip in list(val)[:5]]

@@ -1,0 +1,152 @@
+"""HMN's three modules. Each gives rows for the generator, and a guess at a text embedding."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from vidlex.models.hmn.config import Config
+from vidlex.models.layers import Attention, Dropout, feed_forward
+
+
+class Level(NamedTuple):
+    rows: Tensor  # (clips, queries or frames, width)
+    text: Tensor  # (clips, queries or 1, text width)
+
+
+class Projection(nn.Module):
+    def __init__(self, features: int, config: Config) -> None:
+        super().__init__()
+        self.widen = nn.Linear(features, 2 * config.width)
+        self.norm = nn.BatchNorm1d(2 * config.width)
+        self.dropout = Dropout(config.input_dropout)
+        self.narrow = nn.Linear(2 * config.width, config.width)
+
+    def forward(self, rows: Tensor, real: Tensor | None = None) -> Tensor:
+        """Rows that are not `real` stay out of the batch statistics, and all give one constant."""
+        wide, norm = self.widen(rows.flatten(0, 1)), self.norm
+        places = None if real is None else real.flatten().nonzero()[:, 0]
+        x = wide if places is None else wide.index_select(0, places)
+        learning = self.training and len(x) > 1  # a batch may hold one detected object, or none
+        x = F.batch_norm(x, norm.running_mean, norm.running_var, norm.weight, norm.bias, learning)
+        x = x if places is None else torch.zeros_like(wide).index_copy(0, places, x)
+        projected: Tensor = self.narrow(self.dropout(x.relu())).unflatten(0, rows.shape[:2])
+        return projected
+
+
+def _bilstm(inputs: int, width: int) -> nn.LSTM:
+    return nn.LSTM(inputs, width // 2, batch_first=True, bidirectional=True)
+
+
+class PostNormLayer(nn.Module):
+    """A Transformer encoder layer or, with `queries`, DETR's decoder layer."""
+
+    def __init__(self, config: Config, queries: bool) -> None:
+        super().__init__()
+        self.among = Attention(config.width, config.heads)
+        self.objects = Attention(config.width, config.heads) if queries else None
+        self.feed_forward = feed_forward(config.width, config.dropout)
+        self.norms = nn.ModuleList(nn.LayerNorm(config.width) for _ in range(2 + queries))
+        self.dropout = Dropout(config.dropout)
+        for weight in self.parameters():
+            if weight.dim() > 1:
+                nn.init.xavier_uniform_(weight)
+
+    def forward(self, x: Tensor, bias: Tensor, objects: Tensor, queries: Tensor) -> Tensor:
+        if self.objects is None:
+            x = self.norms[0](x + self.dropout(self.among(x, self.among.keys_values(x), bias)))
+        else:  # the learned queries are added to queries and keys, never to values
+            placed = x + queries
+            source = self.among.keys_values(placed)[0], self.among.keys_values(x)[1]
+            x = self.norms[0](x + self.dropout(self.among(placed, source)))
+            found = self.objects(x + queries, self.objects.keys_values(objects), bias)
+            x = self.norms[1](x + self.dropout(found))
+        result: Tensor = self.norms[-1](x + self.dropout(self.feed_forward(x)))
+        return result
+
+
+class EntityModule(nn.Module):
+    """Learned queries, started from the clip's content, pick its principal objects."""
+
+    def __init__(self, config: Config, widths: Sequence[int]) -> None:
+        super().__init__()
+        self.context, self.motion, self.objects = (Projection(n, config) for n in widths)
+        self.content = _bilstm(2 * config.width, config.width)
+        self.queries = nn.Parameter(torch.randn(config.queries, config.width))
+        self.encoder = nn.ModuleList(
+            PostNormLayer(config, False) for _ in range(config.object_layers)
+        )
+        self.decoder = nn.ModuleList(
+            PostNormLayer(config, True) for _ in range(config.query_layers)
+        )
+        self.norm = nn.LayerNorm(config.width)
+        self.to_text = nn.Linear(config.width, config.text_width)
+
+    def forward(self, context: Tensor, motion: Tensor, objects: Tensor, real: Tensor) -> Level:
+        frames = torch.cat([self.context(context), self.motion(motion)], -1)
+        content = self.content(frames)[0].amax(1, keepdim=True)  # (clips, 1, width)
+
+        x = self.objects(objects, real)
+        visible = real | ~real.any(1, keepdim=True)  # with no objects, it reads that constant
+        bias = torch.where(visible, 0.0, -torch.inf)[:, None, None].to(x.dtype)
+        queries = self.queries.to(x.dtype)
+        for layer in self.encoder:
+            x = layer(x, bias, x, queries)
+
+        entities = content.expand(-1, len(queries), -1).to(x.dtype)
+        for layer in self.decoder:
+            entities = layer(entities, bias, x, queries)
+        entities = self.norm(entities)
+        return Level(entities, self.to_text(entities))
+
+
+class TemporalModule(nn.Module):
+    """The predicate or sentence module: each frame consults the levels below, then a BiLSTM."""
+
+    def __init__(self, config: Config, features: int, below: int) -> None:
+        super().__init__()
+        width = config.width
+        self.embed = nn.Linear(features, width)
+        self.query = nn.Linear(width, width) if below else None
+        self.keys = nn.ModuleList(nn.Linear(width, width) for _ in range(below))
+        self.scores = nn.ModuleList(nn.Linear(width, 1, bias=False) for _ in range(below))
+        self.shifts = nn.ParameterList(torch.ones(width) for _ in range(below))
+        self.lstm = _bilstm((1 + below) * width, width)
+        self.to_text = nn.Linear(width, config.text_width)
+
+    def forward(self, frames: Tensor, below: Sequence[Level]) -> Level:
+        parts = [self.embed(frames)]
+        query = self.query(parts[0]) if self.query else parts[0]  # (clips, frames, width)
+        for level, key, score, shift in zip(
+            below, self.keys, self.scores, self.shifts, strict=True
+        ):
+            keys = key(level.rows) + shift.to(query.dtype)  # (clips, rows, width)
+            weights = score((query[:, :, None] + keys[:, None]).tanh())[..., 0].softmax(-1)
+            parts.append(query + weights @ keys)  # as released: the mean of the sums, not the rows
+        rows = self.lstm(torch.cat(parts, -1))[0]
+        return Level(rows, self.to_text(rows.amax(1, keepdim=True)))
+
+
+class Encoder(nn.Module):
+    def __init__(self, config: Config, widths: Sequence[int]) -> None:
+        super().__init__()
+        inputs = {"predicate": widths[1], "sentence": widths[0]}
+        self.levels = nn.ModuleDict(
+            {
+                name: EntityModule(config, widths)
+                if name == "entity"
+                else TemporalModule(config, inputs[name], below)
+                for below, name in enumerate(config.levels)
+            }
+        )
+
+    def forward(self, features: Sequence[Tensor]) -> dict[str, Level]:
+        """From context, motion, objects, and the mask of real objects."""
+        frames = {"predicate": features[1], "sentence": features[0]}
+        levels: dict[str, Level] = {}
+        for name, module in self.levels.items():
+            below = list(levels.values())
+            levels[name] = module(*features) if name == "entity" else module(frames[name], below)
+        return levels

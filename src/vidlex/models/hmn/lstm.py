@@ -1,0 +1,137 @@
+"""The paper's generator: an LSTM that attends to each module's rows before every word."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from vidlex.models.captioner import Packed
+from vidlex.models.hmn.config import Config
+from vidlex.models.hmn.encoder import Level
+from vidlex.text.vocabulary import PAD
+
+SHRINK = 0.8  # ended captions are dropped from a batch once the rest are at most this share
+
+
+class State(NamedTuple):
+    """All reads run as one: the modules' rows, then the entities' text, padded to one length."""
+
+    keys: Tensor  # (clips, reads, rows, width)
+    values: Tensor  # the same shape, already through their slice of the map that joins the reads
+    bias: Tensor  # (clips, reads, rows): −inf on padding
+    constant: Tensor  # (clips, 1, width): what the predicate's and sentence's text add
+    hidden: Tensor  # (clips, hypotheses, width)
+    cell: Tensor
+
+
+class LstmGenerator(nn.Module):
+    def __init__(self, config: Config, words: int) -> None:
+        super().__init__()
+        width, self.visual_reads = config.width, len(config.levels)
+        self.parts = {n: config.queries if n == "entity" else config.rows for n in config.levels}
+        if "entity" in config.levels:
+            self.parts["entity text"] = config.queries
+        sizes = [config.text_width if name == "entity text" else width for name in self.parts]
+        self.query = nn.Linear(width, width, bias=False)
+        self.keys = nn.ModuleList(nn.Linear(size, width, bias=False) for size in sizes)
+        self.values = nn.ModuleList(nn.Linear(size, width) for size in sizes)
+        self.shifts = nn.Parameter(torch.ones(len(sizes), 1, width))
+        self.scores = nn.Parameter(torch.empty(len(sizes), 1, width).uniform_(-1, 1) / width**0.5)
+        whole_clip = sum(name != "entity" for name in config.levels)
+        self.constant = nn.Linear(whole_clip * config.text_width, width)
+        self.embedding = nn.Embedding(words, config.word_width)
+        nn.init.normal_(self.embedding.weight, std=0.2)  # at torch's 1, words saturate the gates
+        self.word_gates = nn.Linear(config.word_width, 4 * width)
+        self.gates = nn.Linear(3 * width, 4 * width, bias=False)
+        self.output = nn.Linear(width, config.word_width)
+
+    def start(self, levels: Mapping[str, Level]) -> State:
+        sources = [level.rows for level in levels.values()]
+        sources += [levels["entity"].text] if "entity" in levels else []
+        most = max(self.parts.values())
+
+        def stacked(maps: nn.ModuleList) -> Tensor:
+            rows = (project(source) for project, source in zip(maps, sources, strict=True))
+            return torch.stack([F.pad(x, (0, 0, 0, most - x.shape[1])) for x in rows], 1)
+
+        keys = stacked(self.keys)
+        padding = [[0.0] * size + [-torch.inf] * (most - size) for size in self.parts.values()]
+        texts = [level.text for name, level in levels.items() if name != "entity"]
+        constant = self.constant(torch.cat(texts, -1))
+        return State(
+            keys + self.shifts.to(keys.dtype),
+            stacked(self.values),
+            keys.new_tensor(padding).expand(len(keys), -1, -1),
+            constant,
+            torch.zeros_like(constant),
+            torch.zeros_like(constant),
+        )
+
+    def _advance(self, word_gates: Tensor, state: State) -> tuple[Tensor, State]:
+        """One word. Returns the (clips, hypotheses, reads, rows) attention, and the next state."""
+        energy = (state.keys[:, None] + self.query(state.hidden)[:, :, None, None]).tanh_()
+        weights = ((energy * self.scores.to(energy.dtype)).sum(-1) + state.bias[:, None]).softmax(
+            -1
+        )
+        weights = weights.to(energy.dtype)
+        reads = (weights[..., None] * state.values[:, None]).sum(-2)  # (clips, hyp., reads, width)
+        visual, semantic = (part.sum(2) for part in reads.tensor_split([self.visual_reads], 2))
+        inputs = torch.cat([visual, semantic + state.constant, state.hidden], -1)
+        gates = self.gates(inputs) + word_gates
+        candidate, switches = gates.tensor_split([state.cell.shape[-1]], -1)
+        write, keep, show = switches.sigmoid().chunk(3, -1)
+        cell = keep * state.cell + write * candidate.tanh()
+        return weights, state._replace(hidden=show * cell.tanh(), cell=cell)
+
+    def _unpadded(self, weights: Tensor) -> Tensor:
+        return torch.cat([weights[..., n, :size] for n, size in enumerate(self.parts.values())], -1)
+
+    def step(
+        self, tokens: Tensor, state: State, attention: bool = False
+    ) -> tuple[Tensor, Tensor | None, State]:
+        weights, state = self._advance(self.word_gates(self.embedding(tokens)), state)
+        return self.output(state.hidden), self._unpadded(weights) if attention else None, state
+
+    def select(self, state: State, clips: Tensor, parents: Tensor) -> State:
+        rows = (clips[:, None] * state.hidden.shape[1] + parents).flatten()
+        shared = (tensor.index_select(0, clips) for tensor in state[:4])
+        own = (t.flatten(0, 1).index_select(0, rows).unflatten(0, parents.shape) for t in state[4:])
+        return State(*shared, *own)
+
+    def forward(
+        self, state: State, batch: Packed, attention: bool = False
+    ) -> tuple[Tensor, Tensor | None]:
+        """Teacher forcing. Captions run side by side, longest first, and leave as they end."""
+        tokens, starts = batch.tokens.flatten(), batch.starts().flatten()
+        lengths, order = (
+            (starts.cumsum(0) - 1)[tokens != PAD].bincount().sort(descending=True, stable=True)
+        )
+        first = starts.nonzero()[order, 0]
+        times = torch.arange(int(lengths[0]), device=tokens.device)
+        active: list[int] = (lengths > times[:, None]).sum(1).tolist()
+        sizes = active[:1]
+        for count in active[1:]:
+            rounded = -(-count // 16) * 16  # a CPU builds new kernels for each new shape
+            sizes.append(rounded if rounded <= SHRINK * sizes[-1] else sizes[-1])
+
+        slots = torch.cat([first[:size] + time for time, size in enumerate(sizes)])
+        real = torch.cat([lengths[:size] > time for time, size in enumerate(sizes)]).nonzero()[:, 0]
+        word_gates = self.word_gates(self.embedding(tokens[slots.clamp(max=len(tokens) - 1)]))
+        state = State(*(t.index_select(0, first // batch.tokens.shape[1]) for t in state))
+        hidden, weights = [], []
+        for gates in word_gates[:, None].split(sizes):
+            if len(gates) < len(state.hidden):
+                state = State(*(tensor[: len(gates)] for tensor in state))
+            step_weights, state = self._advance(gates, state)
+            hidden.append(state.hidden[:, 0])
+            weights.append(step_weights[:, 0])
+
+        def packed(values: Tensor) -> Tensor:
+            grid = values.new_zeros(len(tokens), values.shape[1])
+            grid = grid.index_copy(0, slots[real], values.index_select(0, real))
+            return grid.unflatten(0, batch.tokens.shape)
+
+        states = packed(self.output(torch.cat(hidden)))
+        return states, packed(self._unpadded(torch.cat(weights))) if attention else None

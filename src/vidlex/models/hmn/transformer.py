@@ -1,0 +1,91 @@
+"""This project's generator: a pre-norm Transformer decoder over all of the modules' outputs."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from vidlex.models.cache import Cache, attend_to_words
+from vidlex.models.captioner import Packed
+from vidlex.models.hmn.config import Config
+from vidlex.models.hmn.encoder import Level
+from vidlex.models.layers import Attention, Dropout, KeysValues, feed_forward, sinusoids
+
+
+class PreNormLayer(nn.Module):
+    def __init__(self, config: Config) -> None:
+        super().__init__()
+        self.words = Attention(config.width, config.heads)
+        self.video = Attention(config.width, config.heads)
+        self.feed_forward = feed_forward(config.width, config.dropout)
+        self.norms = nn.ModuleList(nn.LayerNorm(config.width) for _ in range(3))
+        self.dropout = Dropout(config.dropout)
+
+    def forward(
+        self, x: Tensor, past: KeysValues | Tensor, video: KeysValues
+    ) -> tuple[Tensor, KeysValues, Tensor]:
+        """Also returns the words' keys and values, and the input of cross-attention."""
+        recalled, words = attend_to_words(self.words, self.norms[0](x), past)
+        x = x + self.dropout(recalled)
+        asking = self.norms[1](x)
+        x = x + self.dropout(self.video(asking, video))
+        return x + self.dropout(self.feed_forward(self.norms[2](x))), words, asking
+
+
+class TransformerGenerator(nn.Module):
+    def __init__(self, config: Config, words: int) -> None:
+        super().__init__()
+        width = config.width
+        self.parts = {n: config.queries if n == "entity" else config.rows for n in config.levels}
+        self.parts |= {f"{n} text": config.queries if n == "entity" else 1 for n in config.levels}
+        self.from_text = nn.ModuleList(nn.Linear(config.text_width, width) for _ in config.levels)
+        self.kinds = nn.Parameter(torch.randn(len(self.parts), width) / width**0.5)
+        self.memory_norm = nn.LayerNorm(width)
+        self.embedding = nn.Embedding(words, width)
+        nn.init.normal_(self.embedding.weight, std=width**-0.5)
+        self.dropout = Dropout(config.dropout)
+        self.layers: Any = nn.ModuleList(PreNormLayer(config) for _ in range(config.layers))
+        self.norm = nn.LayerNorm(width)
+
+    def start(self, levels: Mapping[str, Level]) -> Cache:
+        parts = [level.rows for level in levels.values()]
+        parts += [f(level.text) for f, level in zip(self.from_text, levels.values(), strict=True)]
+        kinds = self.kinds.to(parts[-1].dtype)
+        memory = self.memory_norm(torch.cat([x + k for x, k in zip(parts, kinds, strict=True)], 1))
+        return Cache.start([layer.video.keys_values(memory) for layer in self.layers])
+
+    def _run(
+        self,
+        tokens: Tensor,
+        positions: Tensor,
+        pasts: Sequence[KeysValues | Tensor],
+        cache: Cache,
+        attention: bool,
+    ) -> tuple[Tensor, Tensor | None, Cache]:
+        width = self.embedding.embedding_dim
+        x = width**0.5 * self.embedding(tokens) + sinusoids(positions, width)
+        x = self.dropout(x.to(cache.video[0][0].dtype))
+        words, weights = [], []
+        for layer, past, video in zip(self.layers, pasts, cache.video, strict=True):
+            x, read, asking = layer(x, past, video)
+            words.append(read)
+            if attention:  # fused kernels do not give their weights
+                weights.append(layer.video.weights(asking, video).transpose(1, 2))
+        mean = torch.stack(weights).mean(0) if attention else None
+        return self.norm(x), mean, cache._replace(words=words)
+
+    def step(
+        self, tokens: Tensor, state: Cache, attention: bool = False
+    ) -> tuple[Tensor, Tensor | None, Cache]:
+        """On request, cross-attention averaged over layers: (clips, hypotheses, heads, memory)."""
+        return self._run(tokens, tokens.new_full((), state.position), state.words, state, attention)
+
+    def select(self, state: Cache, clips: Tensor, parents: Tensor) -> Cache:
+        return state.select(clips, parents)
+
+    def forward(
+        self, state: Cache, batch: Packed, attention: bool = False
+    ) -> tuple[Tensor, Tensor | None]:
+        biases = [batch.attention_bias()] * len(self.layers)
+        return self._run(batch.tokens, batch.positions, biases, state, attention)[:2]

@@ -1,0 +1,87 @@
+"""What every training notebook loads and stores."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+import torch
+
+from vidlex.data.corpus import SPLITS
+from vidlex.device import best_device, fast_dtype
+from vidlex.files import file_digest, fingerprint, write_json
+from vidlex.models.captioner import Captioner
+from vidlex.study.run import Run
+from vidlex.study.workspace import Workspace
+from vidlex.training.captioning import Split, generate
+from vidlex.training.config import LoopConfig
+from vidlex.training.features import ClipFeatures
+
+
+class Job:
+    """One run in the making: its data on the device, its checkpoint and its folder."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        method: str,
+        variant: str,
+        seed: int,
+        streams: list[str],
+        config: LoopConfig,
+    ) -> None:
+        self.workspace, self.method, self.seed, self.config = workspace, method, seed, config
+        self.name = f"models/{method}/{variant}-{seed}"
+        self.device = best_device()
+        self.stores = workspace.stores(streams)
+        self.widths = [store.width for store in self.stores.values()]
+        groups = list(map(workspace.corpus().clips, SPLITS))
+        features = ClipFeatures.load(self.stores, self.device, *groups)
+        self.train, self.val, self.test = zip(groups, features, strict=True)
+        self._checkpoint: Path | None = None
+
+    def checkpoint(self, model: Captioner, *inputs: str) -> Path:
+        """A path outside the stage's outputs, which DVC deletes before it starts.
+
+        It is named after all that training depends on, with any further folders in `inputs`, so
+        that a changed run never resumes an old one.
+        """
+        workspace, package = self.workspace, Path(__file__).parents[1]
+        files = [workspace.input("corpus.json"), workspace.input("vocabulary.json")]
+        for folder in (
+            *(store.folder for store in self.stores.values()),
+            *map(workspace.input, inputs),
+        ):
+            files += sorted(folder.iterdir())
+        for part in ("models", "training", "decoding", "text"):
+            files += sorted((package / part).rglob("*.py"))
+        setup = [self.name, torch.__version__, self.device.type, workspace.in_pipeline]
+        settings = [asdict(model.config), asdict(self.config)]
+        name = fingerprint(setup, settings, [file_digest(file) for file in files])
+        self._checkpoint = workspace.cache / "checkpoints" / f"{name}.safetensors"
+        return self._checkpoint
+
+    def describe(self, model: Captioner) -> dict[str, object]:
+        mixed = self.config.mixed_precision
+        return {
+            "device": torch.cuda.get_device_name() if self.device.type == "cuda" else "CPU",
+            "precision": str(fast_dtype(self.device) if mixed else torch.float32),
+            "parameters": sum(weights.numel() for weights in model.parameters()),
+        }
+
+    def decode(self, model: Captioner, split: Split) -> dict[str, str]:
+        captions = generate(model, split[1], self.config.beam)
+        return {clip.id: text for clip, text in zip(split[0], captions, strict=True)}
+
+    def store(
+        self, model: Captioner, history: list[dict[str, float]], **captions: dict[str, str]
+    ) -> None:
+        """Write the run's folder, with each split's captions in COCO results form."""
+        folder = self.workspace.output(self.name)
+        recipes = {name: store.recipe for name, store in self.stores.items()}
+        trained = asdict(self.config) | {"seed": self.seed} | self.describe(model)
+        Run(self.method, model, recipes, self.config.beam, trained).save(folder)
+        write_json(folder / "history.json", history, indent=1)
+        for split, texts in captions.items():
+            items = [{"image_id": clip, "caption": text} for clip, text in texts.items()]
+            write_json(folder / f"{split}.json", items, indent=0)
+        if self._checkpoint:
+            self._checkpoint.unlink(missing_ok=True)

@@ -1,0 +1,245 @@
+"""`dvc repro` in a copy of the project, on a small folder that it takes for real data."""
+
+import base64
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import jupytext
+import nbclient
+import pandas as pd
+import pytest
+from conftest import ROOT
+from ruamel.yaml import YAML
+from support import cli
+
+import vidlex
+from vidlex.data.corpus import Corpus
+from vidlex.data.source import ToyConfig
+from vidlex.data.toy.generate import generate
+from vidlex.report.page import PAGES, as_csv
+from vidlex.study.runner import ProjectKernel
+
+ENV = {k: v for k, v in os.environ.items() if not k.startswith("VIDLEX_")} | {
+    "DVC_NO_ANALYTICS": "1",
+    "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+}
+MARKUP = "<script>alert(1)</script>"
+
+
+def shell(project, *command, check=True):
+    done = subprocess.run(
+        command, cwd=project, env=ENV, capture_output=True, text=True, timeout=900
+    )
+    assert not (check and done.returncode), done.stdout[-3000:] + done.stderr[-3000:]
+    return done.stdout + done.stderr
+
+
+def stale(project):
+    return set(json.loads(shell(project, "dvc", "status", "--json")))
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    project = tmp_path_factory.mktemp("a project")
+    for name in ("src", "notebooks"):
+        shutil.copytree(ROOT / name, project / name)
+    for name in ("dvc.yaml", "environment.yml", "pyproject.toml", ".gitignore", ".dvcignore"):
+        shutil.copy(ROOT / name, project)
+
+    data = project / "data/raw/own"
+    generate(data, ToyConfig(50, 4), seed=5)
+    (data / "videos/toy00001.mp4").write_text("not a video")
+    table = pd.read_csv(data / "captions.csv")
+    # A word of its own puts each caption beyond what the model can say.
+    table["caption"] += [f" secret{n} {MARKUP}" for n in range(len(table))]
+    table.to_csv(data / "captions.csv", sep=";", index=False, encoding="utf-8-sig")
+
+    yaml = YAML(typ="safe")
+    params = yaml.load(ROOT / "params.yaml")
+    own = params["studies"]["toy"] | {"data": {"folder": "own"}, "self_critical": {"epochs": 1}}
+    own["text"] = {"min_count": 2, "max_words": 14}
+    params["studies"]["own"] = own
+    params["run"] = {
+        "studies": ["own"],
+        "seeds": [1],
+        "variants": {"rsfd": ["baseline", "both"], "hmn": ["full"]},
+        "self_critical": {"rsfd": [], "hmn": ["full"]},
+    }
+    params = json.loads(json.dumps(params))
+    # spaCy with the hashed encoder: real tagging, and no download.
+    yaml.dump(params, project / "params.yaml")
+    shell(project, "git", "init")
+    shell(project, "dvc", "init")
+    shell(project, "dvc", "config", "core.check_update", "false")
+    shell(project, "dvc", "repro")
+    return project
+
+
+@pytest.fixture
+def edit(project):
+    """Replace text in a file until the test ends."""
+    originals = {}
+
+    def replace(name, old, new):
+        text = originals.setdefault(name, (project / name).read_text())
+        assert old in text
+        (project / name).write_text(text.replace(old, new))
+
+    yield replace
+    for name, text in originals.items():
+        (project / name).write_text(text)
+
+
+def readable(path):
+    """A file's text, with that of the CSV downloads inside it."""
+    text = path.read_text()
+    downloads = re.findall(r"data:text/csv;base64,([^\"]*)", text)
+    return text + "".join(base64.b64decode(download).decode() for download in downloads)
+
+
+def test_a_second_run_does_nothing_and_dvc_shows_results(project):
+    assert "Running stage" not in shell(project, "dvc", "repro")
+    assert stale(project) == set()
+    assert "CIDEr.rsfd both.test" in shell(project, "dvc", "metrics", "show", "--md")
+    plots = json.loads(shell(project, "dvc", "plots", "show", "--json"))["data"]
+    [curves] = plots["runs/own/scores/curves.csv"]
+    assert {point["variant"] for point in curves["content"]["data"]["values"]} >= {"hmn full_scst"}
+    assert '"rsfd@own-both-1" -> "score@own"' in shell(project, "dvc", "dag", "--dot")
+
+
+def test_what_git_would_commit_has_no_frames_and_no_captions_of_the_data(project):
+    listed = shell(project, "git", "ls-files", "--others", "--exclude-standard").splitlines()
+    assert {f"reports/own/{page}.html" for page in PAGES} <= set(listed)
+    assert not [name for name in listed if name.startswith(("runs", "data", "reports/own/full"))]
+    for name in listed:
+        if name.startswith("reports") and not name.endswith(".png"):
+            text = readable(project / name)
+            assert not re.search(r"[\w>] secret\d|image/jpeg", text), name
+            assert str(project.parent) not in text, name
+    for page in ("data", "examples"):
+        full = readable(project / f"reports/own/full/{page}.html")
+        assert re.search(r"[\w>] secret\d", full)
+        assert "image/jpeg" in full
+        assert "&lt;script&gt;" in full
+    assert "toy00001.mp4" in readable(project / "reports/own/data.html")
+
+
+def test_pages_are_self_contained_and_their_links_lead_somewhere(project):
+    pages = list((project / "reports/own").rglob("*.html"))
+    assert len(pages) == 2 * len(PAGES)
+    for page in pages:
+        html = page.read_text()
+        assert "<script" not in html
+        assert 'class="finding"' in html
+        for target in re.findall(r'(?:href|src)="([^"#]+)"', html):
+            assert target.startswith("data:") or (page.parent / target).exists(), (page, target)
+
+
+def test_exported_text_is_never_a_formula():
+    table = pd.DataFrame({"text": ["=1+1", "@a", "-x", "+1.5"], "number": [-1, 0, 1, 2]})
+    assert as_csv(table).split() == ["text,number", "'=1+1,-1", "'@a,0", "'-x,1", "+1.5,2"]
+
+
+def test_predictions_score_again_to_the_results(project, tmp_path):
+    clips = Corpus.load(project / "runs/own/corpus.json").clips("test")
+    (tmp_path / "truths.json").write_text(json.dumps({clip.id: clip.captions for clip in clips}))
+    scores = vidlex.score(project / "reports/own/predictions/hmn.json", tmp_path / "truths.json")
+    table = pd.read_csv(project / "reports/own/results.csv")
+    rows = table.query("method == 'hmn' and variant == 'full' and split == 'test'")
+    assert rows.set_index("metric")["value"][list(scores)].to_dict() == pytest.approx(
+        scores, abs=1e-4
+    )
+
+
+def test_a_variant_makes_only_itself_and_the_reports_stale(project, edit):
+    params = YAML(typ="safe").load(project / "params.yaml")
+    params["variants"]["rsfd"]["both"]["training"] = {"learning_rate": 0.001}
+    edit("params.yaml", (project / "params.yaml").read_text(), json.dumps(params))
+    assert {s for s in stale(project) if not s.startswith(("report", "summary"))} == {
+        "rsfd@own-both-1"
+    }
+
+
+def test_a_plot_makes_only_the_reports_stale(project, edit):
+    edit("src/vidlex/report/figures.py", "dpi=130", "dpi=120")
+    assert {stage.split("@")[0] for stage in stale(project)} == {"report", "summary"}
+
+
+def test_changed_data_is_noticed_and_held_out_captions_change_no_model(project, edit, tmp_path):
+    before = project / "runs/own/models/rsfd/both-1"
+    kept = {
+        name: (before / name).read_bytes()
+        for name in ("model.safetensors", "test.json", "vocabulary.json")
+    }
+    video = Corpus.load(project / "runs/own/corpus.json").split("test")[0]
+    edit("data/raw/own/captions.csv", f"{video.id};", f"{video.id};zebra zebra ")
+    assert "prepare@own" in stale(project)
+
+    copy = shutil.copytree(project, tmp_path / "copy", symlinks=True)
+    assert "Running stage 'rsfd@own-both-1'" in shell(copy, "dvc", "repro", "rsfd@own-both-1")
+    assert "zebra" in (copy / "runs/own/corpus.json").read_text()
+    after = copy / before.relative_to(project)
+    assert {name: (after / name).read_bytes() for name in kept} == kept
+
+
+@pytest.mark.parametrize("name", ["05_train_rsfd", "10_report_index", "11_caption_your_videos"])
+def test_a_notebook_run_by_hand_changes_no_result(project, name):
+    notebook = jupytext.read(project / f"notebooks/{name}.py")
+    for cell in notebook.cells:
+        if "parameters" in cell.metadata.get("tags", ()):
+            cell.source = cell.source.replace("toy", "own").replace("most = 6", "most = 3")
+    times = {p: p.stat().st_mtime_ns for d in ("runs", "reports") for p in (project / d).rglob("*")}
+
+    class ByHand(ProjectKernel):
+        start_kernel = ProjectKernel.__base__.start_kernel
+
+    nbclient.execute(notebook, cwd=project / "notebooks", kernel_manager_class=ByHand, timeout=120)
+    assert {path: path.stat().st_mtime_ns for path in times} == times
+
+
+@pytest.mark.parametrize(
+    ("cell", "messages"),
+    [
+        ("1 / 0", ["ZeroDivisionError", "runs/own/notebooks/failing.ipynb"]),
+        ("import sys; sys.exit(0)\n# %%\nprint()", ["exited before its last cell"]),
+        ("import os; os._exit(1)", ["died"]),
+    ],
+)
+def test_a_failure_gives_the_real_error_and_the_notebook(project, tmp_path, cell, messages):
+    (tmp_path / "failing.py").write_text(f'# %% tags=["parameters"]\nstudy = ""\n# %%\n{cell}\n')
+    done = cli("stage", tmp_path / "failing.py", "--study", "own", cwd=project, env=ENV)
+    assert done.returncode == 1
+    assert all(message in done.stderr for message in [*messages, "failing.py"])
+
+
+def test_the_runner_refuses_bad_parameters_and_other_data(project, edit):
+    arguments = "stage", "notebooks/04_frequency.py", "--study", "own"
+    assert "has no parameter seed" in cli(*arguments, "--seed", 1, cwd=project, env=ENV).stderr
+    assert (
+        "VIDLEX_DATA gives" in cli(*arguments, cwd=project, env=ENV | {"VIDLEX_DATA": "x"}).stderr
+    )
+    edit("params.yaml", "window: 3", "widow: 3")
+    assert "widow: unknown key" in cli(*arguments, cwd=project, env=ENV).stderr
+
+
+@pytest.mark.parametrize("run", ["rsfd/both-1", "hmn/full-1", "hmn/full_scst-1"])
+def test_a_run_captions_files_from_its_folder_alone(project, tmp_path, run):
+    model = shutil.copytree(project / "runs/own/models" / run, tmp_path / "model")
+    expected = json.loads((model / "test.json").read_bytes())
+    (tmp_path / "videos").mkdir()
+    for name in [*(item["image_id"] for item in expected), "toy00001"]:
+        shutil.copy(project / f"data/raw/own/videos/{name}.mp4", tmp_path / "videos")
+    done = cli("caption", "videos", "--model", "model", "--json", cwd=tmp_path)
+    assert done.returncode == 1
+    assert done.stderr.startswith("Error: videos/toy00001.mp4: not a readable video")
+    wanted = [{"video": f"videos/{i['image_id']}.mp4", "caption": i["caption"]} for i in expected]
+    assert json.loads(done.stdout) == wanted
+
+    (model / "model.safetensors").write_bytes(b"cut")
+    with pytest.raises(vidlex.VidlexError, match="the run is damaged"):
+        vidlex.caption(tmp_path / "videos", model=model)
