@@ -79,8 +79,9 @@ studies:
         model:
           width: 256
           heads: 4
-          input_dropout: 0.3
-          rows: 4
+          dropout: 0.2
+          input_dropout: 0.5
+          rows: 6
           objects: 12
           queries: 4
           object_layers: 1
@@ -88,16 +89,16 @@ studies:
           word_width: 256
           layers: 2
           entity_weight: 0.003
-          predicate_weight: 0.03
-          sentence_weight: 0.03
+          predicate_weight: 0.1
+          sentence_weight: 0.1
         training:
-          epochs: 6
+          epochs: 5
           batch_size: 160
           captions_per_row: 5
           learning_rate: 0.002
-          learning_rate_decay: 0.7
-          warmup_steps: 150
-          weight_decay: 0.0
+          learning_rate_decay: 0.6
+          warmup_steps: 100
+          weight_decay: 0.00003
     targets: sentence-transformers/all-MiniLM-L6-v2
     self_critical: {epochs: 16, batch_size: 160, learning_rate: 0.0002}
 

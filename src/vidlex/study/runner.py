@@ -16,6 +16,7 @@ from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
 
 from vidlex.errors import VidlexError
+from vidlex.files import file_digest, fingerprint, write_text
 from vidlex.study.workspace import IN_PIPELINE, Workspace
 
 
@@ -40,7 +41,7 @@ class ProjectKernel(AsyncKernelManager):
 def run_notebook(notebook: Path, parameters: Mapping[str, Any]) -> Path:
     """Execute a notebook for `parameters["study"]`, and return the executed copy's path."""
     workspace = Workspace(parameters["study"])
-    workspace.params.check()
+    _check_params(workspace)
     _check_data_link(workspace, notebook)
     if not notebook.is_file():
         raise VidlexError(f"{notebook} does not exist.")
@@ -84,6 +85,16 @@ def run_notebook(notebook: Path, parameters: Mapping[str, Any]) -> Path:
     if any(cell.cell_type == "code" and cell.source and not cell.execution_count for cell in cells):
         raise VidlexError(f"{notebook} exited before its last cell; its output is in {executed}")
     return executed
+
+
+def _check_params(workspace: Workspace) -> None:
+    """The full check imports torch, so its success is remembered for the stages that follow."""
+    package = Path(__file__).parents[1]
+    files = [workspace.root / "params.yaml", *sorted(package.rglob("*.py"))]
+    passed = workspace.cache / "checked" / fingerprint([file_digest(file) for file in files])
+    if not passed.exists():
+        workspace.params.check()
+        write_text(passed, "")
 
 
 def _check_names(notebook: Path, source: Any, parameters: Mapping[str, Any]) -> None:

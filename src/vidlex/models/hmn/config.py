@@ -16,7 +16,7 @@ class Config:
     width: int = 512
     heads: int = 8
     dropout: float = 0.1  # in the Transformer layers
-    input_dropout: float = 0.5  # in the entity module's projections
+    input_dropout: float = 0.5  # where features enter each module
     rows: int = 15  # of context and of motion
     objects: int = 20  # at most
     queries: int = 9

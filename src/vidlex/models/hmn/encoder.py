@@ -108,6 +108,9 @@ class TemporalModule(nn.Module):
     def __init__(self, config: Config, features: int, below: int) -> None:
         super().__init__()
         width = config.width
+        # Not in the paper. Streams differ in scale, and a few thousand clips are soon memorised.
+        self.standardise = nn.BatchNorm1d(features, affine=False)
+        self.dropout = Dropout(config.input_dropout)
         self.embed = nn.Linear(features, width)
         self.query = nn.Linear(width, width) if below else None
         self.keys = nn.ModuleList(nn.Linear(width, width) for _ in range(below))
@@ -117,7 +120,8 @@ class TemporalModule(nn.Module):
         self.to_text = nn.Linear(width, config.text_width)
 
     def forward(self, frames: Tensor, below: Sequence[Level]) -> Level:
-        parts = [self.embed(frames)]
+        frames = self.standardise(frames.flatten(0, 1)).view(frames.shape)
+        parts = [self.embed(self.dropout(frames))]
         query = self.query(parts[0]) if self.query else parts[0]  # (clips, frames, width)
         for level, key, score, shift in zip(
             below, self.keys, self.scores, self.shifts, strict=True
