@@ -55,7 +55,7 @@ studies:
           epochs: 7
           batch_size: 128
           learning_rate: 0.008
-          learning_rate_decay: 0.85
+          schedule: cosine
           warmup_steps: 30
           weight_decay: 0.0
     targets: hashed
@@ -80,7 +80,7 @@ studies:
           width: 256
           heads: 4
           dropout: 0.2
-          input_dropout: 0.5
+          input_dropout: 0.3
           rows: 6
           objects: 12
           queries: 4
@@ -89,14 +89,14 @@ studies:
           word_width: 256
           layers: 2
           entity_weight: 0.003
-          predicate_weight: 0.1
-          sentence_weight: 0.1
+          predicate_weight: 0.03
+          sentence_weight: 0.03
         training:
           epochs: 5
           batch_size: 160
           captions_per_row: 5
-          learning_rate: 0.002
-          learning_rate_decay: 0.6
+          learning_rate: 0.0025
+          schedule: cosine
           warmup_steps: 100
           weight_decay: 0.00003
     targets: sentence-transformers/all-MiniLM-L6-v2

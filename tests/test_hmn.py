@@ -107,6 +107,9 @@ def test_cosine_terms_are_scaled_as_at_the_released_batch_size():
     model = small_captioner("lstm", VOCABULARY).eval()
     terms = model.losses(*batch_of(model, [1, 2]))
     torch.testing.assert_close(model.losses(*batch_of(model, [1, 2] * 3)), terms)
+    features, batch = batch_of(model, [1, 2])
+    doubled = batch._replace(usual_length=2 * (batch.targets > 0).sum().item() / batch.captions)
+    torch.testing.assert_close(model.losses(features, doubled)["words"], terms["words"] / 2)
     cosines = terms["entity"] + terms["predicate"] + terms["sentence"]
     torch.testing.assert_close(terms["loss"], terms["words"] + 64 * 0.02 * cosines)
 

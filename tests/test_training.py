@@ -54,9 +54,17 @@ def test_an_epoch_holds_every_caption_once_with_its_own_clip(counts, batch_size,
     assert max(len(row.captions) for row in rows) <= per_row
 
 
-def test_the_schedule_has_a_floor():
-    assert [TrainingConfig().rate(e, 1) for e in (0, 1, 22)] == pytest.approx([5e-4, 4.5e-4, 5e-5])
-    assert [TrainingConfig(warmup_steps=4).rate(0, step) for step in (1, 9)] == [1.25e-4, 5e-4]
+@pytest.mark.parametrize(
+    ("changes", "factors"),
+    [
+        ({}, {0: 1, 9: 1, 10: 0.9, 220: 0.1}),
+        ({"warmup_steps": 4}, {0: 0.25, 8: 1}),
+        ({"schedule": "cosine"}, {0: 1, 250: 0.5, 500: 0}),
+    ],
+)
+def test_schedules(changes, factors):
+    config = TrainingConfig(learning_rate=1.0, **changes)
+    assert {done: config.rate(done, 10) for done in factors} == pytest.approx(factors)
 
 
 @pytest.mark.parametrize("mixed", [False, True])

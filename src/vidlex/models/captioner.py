@@ -36,6 +36,7 @@ class Packed(NamedTuple):
     targets: Tensor  # the next token, or PAD where there is none
     positions: Tensor  # counted from each caption's BOS
     captions: int
+    usual_length: float | None = None  # targets in an average caption of the whole training set
     supervision: Any = None  # whatever else a method learns from, caption by caption
 
     def starts(self) -> Tensor:

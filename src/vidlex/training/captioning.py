@@ -59,6 +59,7 @@ class Likelihood:
         self.validate = Validation(model, val, config.beam)
         encode = model.vocabulary.encode
         self.ids = [[encode(tokenize(text)) for text in clip.captions] for clip in self.clips]
+        self.usual_length = float(np.mean([len(ids) - 1 for clip in self.ids for ids in clip]))
 
     def batches(self, rng: np.random.Generator) -> list[Sequence[Row]]:
         lengths = [[len(ids) for ids in clip] for clip in self.ids]
@@ -68,6 +69,7 @@ class Likelihood:
         features = self.features(np.array([row.clip for row in batch]), self.model.readings, rng)
         rows = [[self.ids[clip][n] for n in captions] for clip, captions in batch]
         packed = pack(rows, self.model.reads_eos, features[0].device)
+        packed = packed._replace(usual_length=self.usual_length)
         if self.supervise:
             texts = [self.clips[clip].captions[n] for clip, captions in batch for n in captions]
             packed = packed._replace(supervision=self.supervise(texts))

@@ -1,5 +1,6 @@
 """The settings of the training loop and of its objectives."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -13,7 +14,8 @@ class LoopConfig:
     epochs: int = 50
     batch_size: int = 64  # captions
     learning_rate: float = 5e-4
-    learning_rate_decay: float = 0.9  # a factor for each epoch, down to a tenth of the rate
+    schedule: Literal["exponential", "cosine"] = "exponential"
+    learning_rate_decay: float = 0.9  # exponential: a factor for each epoch, down to a tenth
     warmup_steps: int = 0  # over which the rate rises linearly
     weight_decay: float = 5e-4  # coupled L2, as in plain Adam
     gradient_clip: float = 5.0  # for each element
@@ -26,10 +28,13 @@ class LoopConfig:
         if min(self.weight_decay, self.warmup_steps) < 0:
             raise ValueError("weight_decay and warmup_steps must be at least 0")
 
-    def rate(self, epoch: int, step: int) -> float:
-        """For an epoch counted from 0, and a step of the whole run counted from 1."""
-        warmed = min(1.0, step / max(self.warmup_steps, 1))
-        return self.learning_rate * warmed * max(0.1, self.learning_rate_decay**epoch)
+    def rate(self, done: int, steps_per_epoch: int) -> float:
+        """The learning rate after `done` steps of the whole run."""
+        if self.schedule == "cosine":
+            factor = (1 + math.cos(math.pi * done / (self.epochs * steps_per_epoch))) / 2
+        else:
+            factor = max(0.1, self.learning_rate_decay ** (done // steps_per_epoch))
+        return self.learning_rate * factor * min(1.0, (done + 1) / max(self.warmup_steps, 1))
 
 
 @dataclass(frozen=True)

@@ -60,9 +60,9 @@ def fit[Batch](
         model.train()
         batches = objective.batches(np.random.default_rng([seed, progress.epoch]))
         for batch in batches[progress.step :]:
+            done = progress.epoch * len(batches) + progress.step
+            optimiser.param_groups[0]["lr"] = config.rate(done, len(batches))
             progress.step += 1
-            steps = progress.epoch * len(batches) + progress.step
-            optimiser.param_groups[0]["lr"] = config.rate(progress.epoch, steps)
             rng = np.random.default_rng([seed, progress.epoch, progress.step])
             with mixed_precision(device, config.mixed_precision):
                 terms = objective.losses(batch, rng)

@@ -54,7 +54,11 @@ class Model(Captioner[Any]):
     def losses(self, features: Sequence[Tensor], batch: Packed) -> dict[str, Tensor]:
         """The word loss is a mean over tokens, and each cosine term a mean over captions."""
         levels = self.encoder(features)
-        words = self.token_losses(self.generator.start(levels), batch).mean()
+        each = self.token_losses(self.generator.start(levels), batch)
+        # Batches are sorted by length, so each one's own mean would favour short captions.
+        words = each.sum() / (
+            batch.captions * batch.usual_length if batch.usual_length else len(each)
+        )
         distances = self._distances(levels, batch)
         weighted = (getattr(self.config, f"{name}_weight") * d for name, d in distances.items())
         return {"loss": words + RELEASED_BATCH * sum(weighted), "words": words, **distances}
