@@ -1,4 +1,5 @@
-CONDA ?= $(firstword $(shell command -v micromamba; command -v mamba; command -v conda) $(MAMBA_EXE) $(CONDA_EXE))
+FOUND := $(shell command -v micromamba || command -v mamba || command -v conda || true)
+CONDA ?= $(or $(FOUND),$(MAMBA_EXE),$(CONDA_EXE))
 ENV := $(CURDIR)/.conda
 RUN := PATH="$(ENV)/bin:$$PATH"
 
