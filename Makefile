@@ -17,7 +17,7 @@ lint: env
 	$(RUN) mypy
 
 lab: env
-	$(RUN) jupyter lab notebooks
+	$(RUN) jupyter lab
 
 bench: env
 	$(RUN) python benchmarks/run.py

@@ -21,6 +21,7 @@ dependencies:
   - scipy=1.18.1
   # Pipeline and reports
   - dvc=3.67.0
+  - pygtrie=2.5.0  # with 2.6, `dvc exp run` fails
   - papermill=2.7.0
   - jupyterlab=4.6.4
   - jupytext=1.19.1

@@ -59,7 +59,7 @@ studies:
           warmup_steps: 30
           weight_decay: 0.0
     targets: hashed
-    self_critical: {epochs: 4, batch_size: 320, learning_rate: 0.0005}
+    self_critical: {epochs: 3, batch_size: 320, learning_rate: 0.0005}
 
   msrvtt:
     data: {layout: msrvtt, folder: msrvtt}

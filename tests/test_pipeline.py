@@ -187,6 +187,17 @@ def test_changed_data_is_noticed_and_held_out_captions_change_no_model(project, 
     assert {name: (after / name).read_bytes() for name in kept} == kept
 
 
+def test_an_experiment_overrides_a_variant(project, tmp_path):
+    copy = shutil.copytree(project, tmp_path / "copy", symlinks=True)
+    shell(copy, "git", "config", "user.name", "test")
+    shell(copy, "git", "config", "user.email", "test@example.invalid")
+    shell(copy, "git", "add", ".")
+    shell(copy, "git", "commit", "-m", "Start")
+    shell(copy, "dvc", "exp", "run", "-S", "variants.rsfd.both.model.window=3", "rsfd@own-both-1")
+    run = json.loads((copy / "runs/own/models/rsfd/both-1/run.json").read_bytes())
+    assert run["model"]["window"] == 3
+
+
 @pytest.mark.parametrize("name", ["05_train_rsfd", "10_report_index", "11_caption_your_videos"])
 def test_a_notebook_run_by_hand_changes_no_result(project, name):
     notebook = jupytext.read(project / f"notebooks/{name}.py")

@@ -1,5 +1,8 @@
 import json
 import os
+import shutil
+from importlib import import_module
+from pathlib import Path
 
 import pytest
 from support import cli, write_json
@@ -98,3 +101,13 @@ def test_published_msrvtt_scores(real, tmp_path):
     )
     scores = vidlex.score(path, real / "msrvtt/test_videodatainfo.json.zip")
     assert list(scores.values()) == pytest.approx([46.40, 30.02, 63.32, 52.20], abs=0.1)
+
+
+def test_scoring_works_where_the_installation_path_has_a_space(files, tmp_path):
+    for part in ("meteor", "tokenizer"):
+        source = Path(next(iter(import_module(f"pycocoevalcap.{part}").__path__)))
+        shutil.copytree(source, tmp_path / "my projects/pycocoevalcap" / part)
+    done = cli(
+        "score", *files, "--json", env=os.environ | {"PYTHONPATH": str(tmp_path / "my projects")}
+    )
+    assert json.loads(done.stdout)["METEOR"] > 10

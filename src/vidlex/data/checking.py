@@ -7,6 +7,8 @@ from vidlex.data.audit import audit, keep_available
 from vidlex.data.documents import files_in
 from vidlex.data.layouts import detect_layout, read_corpus
 from vidlex.data.source import Source
+from vidlex.data.splits import require_splits
+from vidlex.errors import VidlexError
 from vidlex.video.imported import ImportedFeatures
 
 
@@ -35,6 +37,10 @@ def check(folder: str | Path) -> dict[str, Any]:
             if not video.file and not (imported and all(video.id in f for f in imported))
         }
         corpus = keep_available(corpus, lacking)
+    try:
+        require_splits(corpus)
+    except VidlexError as error:
+        corpus.notes.append(str(error))
     return {
         "layout": layout,
         "counts": corpus.coverage(),

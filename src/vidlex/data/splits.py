@@ -36,6 +36,6 @@ def require_splits(corpus: Corpus) -> None:
         if counts["clips"] < 2:
             raise VidlexError(
                 f"The {split} split has {counts['clips']} usable clips, from "
-                f"{counts['listed videos']} listed videos, and needs 2. `vidlex check` says what "
-                "was left out. Add videos, give a split column, or change data.seed."
+                f"{counts['listed videos']} listed videos, and needs 2. Mend what the audit "
+                "left out, add videos, give a split column, or change data.seed."
             )

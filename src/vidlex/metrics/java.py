@@ -4,6 +4,8 @@ import shutil
 import subprocess
 from collections.abc import Sequence
 from importlib.resources import files
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from pycocoevalcap.tokenizer.ptbtokenizer import PUNCTUATIONS, STANFORD_CORENLP_3_4_1_JAR
@@ -67,10 +69,13 @@ def meteor_statistics(pairs: Sequence[tuple[str, Sequence[str]]]) -> np.ndarray:
         " ||| ".join(["SCORE", *(text.replace("|||", "") for text in (*references, candidate))])
         for candidate, references in pairs
     ]
-    jar = str(files("pycocoevalcap.meteor") / "meteor-1.5.jar")
-    answers = _run(
-        "METEOR", ["-Xmx2G", "-jar", jar, "-", "-", "-stdio", "-l", "en", "-norm"], lines
-    )
+    home = files("pycocoevalcap.meteor")
+    with TemporaryDirectory() as folder:
+        # METEOR cannot open its paraphrases under a path that holds a space or an accent.
+        table = Path(folder, "paraphrase-en.gz")
+        table.symlink_to(str(home / "data" / table.name))
+        program = ["-Xmx2G", "-jar", str(home / "meteor-1.5.jar"), "-", "-", "-stdio"]
+        answers = _run("METEOR", [*program, "-l", "en", "-norm", "-a", str(table)], lines)
     counts = np.array([answer.split() for answer in answers], dtype=float)
     # A perfect match in one chunk is not fragmented, and adds no chunk to a corpus either.
     counts[(counts[:, 21:] == counts[:, :2]).all(1) & (counts[:, 20] == 1), 20] = 0

@@ -105,7 +105,8 @@ def sensitivity_figure(
     plot, panels = _panels(len(CLASSES), 2.9, sharey=True)
     for panel, name in zip(panels, CLASSES, strict=True):
         grid = np.array([[cell[name] for cell in row] for row in sizes])
-        panel.imshow(grid, cmap="Blues", vmin=0, vmax=2 * len(vocabulary.counts), origin="lower")
+        top = 2 * len(vocabulary.counts)
+        panel.imshow(grid, cmap="Blues", vmin=0, vmax=top, origin="lower", aspect="auto")
         for (y, x), size in np.ndenumerate(grid):
             weight = "bold" if factors[x] == factors[y] == 1 else "normal"
             panel.text(x, y, size, ha="center", va="center", fontsize=8, weight=weight)
