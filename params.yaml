@@ -20,7 +20,7 @@ variants:
 studies:
   toy:
     data:
-      generate: {videos: 1500, captions: 8}
+      generate: {videos: 1200, captions: 8}
       seed: 0
     features:
       scene: {extractor: scene}
@@ -32,8 +32,8 @@ studies:
     methods:
       rsfd:
         streams: [scene, blobs]
-        model: {width: 64, heads: 4, dropout: 0.1, rows: 4, dss_weight: 0.3}
-        training: {epochs: 6, batch_size: 64, learning_rate: 0.006, learning_rate_decay: 0.7}
+        model: {width: 64, heads: 4, dropout: 0.0, rows: 4, dss_weight: 0.3}
+        training: {epochs: 6, batch_size: 160, learning_rate: 0.012, schedule: cosine, beam: 3}
       hmn:
         streams: [scene, blobs, regions]
         model:
@@ -53,13 +53,14 @@ studies:
           sentence_weight: 0.03
         training:
           epochs: 7
-          batch_size: 128
-          learning_rate: 0.008
+          batch_size: 192
+          beam: 3
+          learning_rate: 0.01
           schedule: cosine
-          warmup_steps: 30
+          warmup_steps: 20
           weight_decay: 0.0
     targets: hashed
-    self_critical: {epochs: 3, batch_size: 320, learning_rate: 0.0005}
+    self_critical: {epochs: 3, batch_size: 320, learning_rate: 0.0005, beam: 3}
 
   msrvtt:
     data: {layout: msrvtt, folder: msrvtt}
