@@ -32,10 +32,13 @@ page.header(
 
 # %%
 if keys:
-    panels = {f"change in {m}": evidence.rows(keys, m, plain) for m in ("CIDEr", "LFT recall")}
+    panels = {
+        f"change in {m}": evidence.rows(keys, m, plain)
+        for m in ("CIDEr", "UMT recall", "LFT recall")
+    }
     caption = (
         "Paired differences from the baseline, with 95% intervals; crosses are single seeds. "
-        "Right of the line is better."
+        "Right of the line is better. UMT and LFT are the two classes of rare words."
     )
     display(page.figure(interval_figure(panels), "ablation", caption))
 

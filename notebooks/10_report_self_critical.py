@@ -39,7 +39,7 @@ page.header(
 if tuned:
     panels = {
         f"change in {metric}": [evidence.rows([k], metric, start)[0] for k, start in tuned.items()]
-        for metric in ("CIDEr", "LFT recall")
+        for metric in ("CIDEr", "UMT recall", "LFT recall")
     }
     caption = "Paired differences from the starting run, with 95% intervals; crosses are seeds."
     display(page.figure(interval_figure(panels), "self_critical", caption))

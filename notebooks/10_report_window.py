@@ -45,11 +45,12 @@ page.header("Which window suits the Divergent Semantic Supervisor?", *findings)
 # %%
 if len(sweep) > 1:
     panels = {
-        f"change in {m}": evidence.rows(keys[1:], m, keys[0]) for m in ("CIDEr", "LFT recall")
+        f"change in {m}": evidence.rows(keys[1:], m, keys[0])
+        for m in ("CIDEr", "UMT recall", "LFT recall")
     }
     caption = (
         f"Paired differences from window {smallest}, with 95% intervals; crosses are single seeds. "
-        "Right of the line is better."
+        "Right of the line is better. UMT and LFT are the two classes of rare words."
     )
     display(page.figure(interval_figure(panels), "window", caption))
 

@@ -91,6 +91,8 @@ class Evidence:
         difference = self.difference(key, metric, minus)
         if math.isnan(difference.value):
             return f"{metric} is undefined here."
+        if self.results.mean(key, metric) == self.results.mean(minus, metric) == 0:
+            return f"{metric} is 0 for both."
         digits = _digits(metric)
         return (
             f"{metric} differs by {difference.value:+.{digits}f} (95% interval "

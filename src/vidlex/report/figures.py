@@ -133,7 +133,7 @@ def histogram_figure(
 def interval_figure(metrics: Mapping[str, Sequence[Row]], zero_line: bool = True) -> Plot:
     """A panel for each axis label, with a row for each system: mean, interval and seeds."""
     rows = next(iter(metrics.values()))
-    plot, panels = _panels(len(metrics), 0.9 + 0.42 * len(rows), sharey=True)
+    plot, panels = _panels(len(metrics), 1.1 + 0.36 * len(rows), sharey=True)
     for panel, (title, group) in zip(panels, metrics.items(), strict=True):
         if zero_line:
             panel.axvline(0, color=GREY, lw=1)
@@ -146,8 +146,8 @@ def interval_figure(metrics: Mapping[str, Sequence[Row]], zero_line: bool = True
             panel.plot(estimate.value, y, "o", color=colour)
             if len(seeds) > 1:
                 panel.plot(seeds, [y + 0.24] * len(seeds), "x", color=colour, ms=4)
-        panel.set_xlabel(title)
-        panel.xaxis.set_major_locator(MaxNLocator(5))
+        panel.set_xlabel(title.replace(" in ", " in\n") if len(metrics) > 2 else title)
+        panel.xaxis.set_major_locator(MaxNLocator(8 // len(metrics) + 1))
     panels[0].set_yticks(range(len(rows)), [row.label for row in rows])
     panels[0].set_ylim(len(rows) - 0.4, -0.6)
     return plot
