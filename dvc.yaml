@@ -123,6 +123,7 @@ stages:
         - src/vidlex/hub.py
         - src/vidlex/models/hmn/targets.py
         - src/vidlex/text
+        - src/vidlex/vectors.py
       params:
         - studies.${item}.targets
       outs:
@@ -219,6 +220,7 @@ stages:
         - src/vidlex/study/baselines.py
         - src/vidlex/study/results.py
         - src/vidlex/text
+        - src/vidlex/vectors.py
         - src/vidlex/video/store.py
       params:
         - run.seeds

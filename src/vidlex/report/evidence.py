@@ -10,6 +10,7 @@ import pandas as pd
 
 from vidlex.metrics.bootstrap import RESAMPLES, Estimate
 from vidlex.report.figures import GREY, PALETTE, Row
+from vidlex.report.tables import decimals
 from vidlex.study.params import TUNED, Experiment
 from vidlex.study.results import BASELINE, Key, Results
 from vidlex.study.workspace import Workspace
@@ -93,7 +94,7 @@ class Evidence:
             return f"{metric} is undefined here."
         if self.results.mean(key, metric) == self.results.mean(minus, metric) == 0:
             return f"{metric} is 0 for both."
-        digits = _digits(metric)
+        digits = decimals(metric)
         return (
             f"{metric} differs by {difference.value:+.{digits}f} (95% interval "
             f"{_interval(difference, digits)}): {self.verdict(difference)}."
@@ -127,7 +128,7 @@ class Evidence:
         rows = []
         for metric in metrics:
             for key in keys:
-                found, digits = self.difference(key, metric, minus), _digits(metric)
+                found, digits = self.difference(key, metric, minus), decimals(metric)
                 cells = ["n/a"] * 3
                 if not math.isnan(found.value):
                     cells = [
@@ -158,11 +159,6 @@ class Evidence:
         return note + "So few seeds understate the variation between retrainings." * (
             self.seeds < 5
         )
-
-
-def _digits(metric: str) -> int:
-    """Recall of rare words is a fraction of a point on real data."""
-    return 2 if metric.endswith("recall") else 1
 
 
 def _interval(estimate: Estimate, digits: int) -> str:

@@ -12,6 +12,7 @@ from matplotlib.ticker import MaxNLocator
 from vidlex.metrics.bootstrap import Estimate
 from vidlex.text.frequency import CLASSES, FrequencyConfig, WordStatistics
 from vidlex.text.vocabulary import Vocabulary
+from vidlex.vectors import unit
 from vidlex.video.store import FeatureStore
 
 # Okabe and Ito's colours, then five of Tol's; both sets are made for colour-blind readers.
@@ -60,8 +61,7 @@ def similarity_figure(stores: Mapping[str, FeatureStore], videos: Sequence[str])
     for panel, (name, store) in zip(panels, stores.items(), strict=True):
         rows = np.concatenate([store[video]["features"] for video in videos]).astype(np.float32)
         if len(rows):
-            rows -= rows.mean(0)
-            rows /= np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-12)
+            rows = unit(rows - rows.mean(0))
             panel.imshow(rows @ rows.T, vmin=-1, vmax=1, cmap="RdBu_r")
         panel.set(title=f"{name}: cosine", xlabel=f"rows of {len(videos)} videos")
     return plot

@@ -13,6 +13,7 @@ import pandas as pd
 
 from vidlex.report.figures import Plot
 from vidlex.report.provenance import provenance
+from vidlex.report.tables import decimals
 from vidlex.study.workspace import Workspace
 
 PAGES = {
@@ -64,8 +65,7 @@ def as_csv(table: pd.DataFrame) -> str:
 
 def _cell(value: object, column: str) -> str:
     if isinstance(value, float):
-        digits = 2 if column.endswith("recall") else 0 if column.endswith("words") else 1
-        text = "n/a" if math.isnan(value) else f"{value:,.{digits}f}"
+        text = "n/a" if math.isnan(value) else f"{value:,.{decimals(column)}f}"
     else:
         text = f"{value:,}" if isinstance(value, int) else str(value)
     return escape(text)

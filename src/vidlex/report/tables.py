@@ -1,4 +1,4 @@
-"""Tables that describe a corpus and its vocabulary."""
+"""Tables that describe a corpus and its vocabulary, and how finely numbers are shown."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -9,6 +9,11 @@ from vidlex.data.corpus import Corpus
 from vidlex.errors import some
 from vidlex.text.frequency import CLASSES
 from vidlex.text.vocabulary import Vocabulary
+
+
+def decimals(column: str) -> int:
+    """Recall of rare words is a fraction of a point on real data; counts of words are whole."""
+    return 2 if column.endswith("recall") else 0 if column.endswith("words") else 1
 
 
 def coverage_table(corpus: Corpus) -> pd.DataFrame:

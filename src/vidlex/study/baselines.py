@@ -8,6 +8,7 @@ import numpy as np
 from vidlex.data.corpus import Clip
 from vidlex.metrics.cider import CiderD
 from vidlex.text.tokens import tokenize
+from vidlex.vectors import unit
 from vidlex.video.store import FeatureStore
 
 _BLOCK = 512  # clips compared with the training set at once
@@ -28,8 +29,7 @@ def nearest_captions(
         rows = store.columns["features"]
         spans = map(store.clip_rows, [*train, *clips])
         means = np.stack([rows[a : a + n].sum(0, dtype=np.float32) / max(n, 1) for a, n in spans])
-        means -= means[: len(train)].mean(0)
-        parts.append(means / np.linalg.norm(means, axis=1, keepdims=True).clip(1e-12))
+        parts.append(unit(means - means[: len(train)].mean(0)))
     known, queries = np.split(np.hstack(parts), [len(train)])
     blocks = np.split(queries, range(_BLOCK, len(queries), _BLOCK))
     nearest = np.concatenate([(block @ known.T).argmax(1) for block in blocks]).tolist()

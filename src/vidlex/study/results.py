@@ -33,9 +33,8 @@ class System:
     captions: list[str]
     measures: dict[str, Measure]
 
-    def values(self) -> dict[str, float]:
-        scores = {name: measure.value for name, measure in self.measures.items()}
-        return scores | {DISTINCT: distinct_words(self.captions)}
+    def value(self, metric: str) -> float:
+        return distinct_words(self.captions) if metric == DISTINCT else self.measures[metric].value
 
 
 @dataclass
@@ -50,7 +49,7 @@ class Results:
         return [s for s in self.systems if (s.method, s.variant, s.split) == (*key, split)]
 
     def mean(self, key: Key, metric: str, split: str = "test") -> float:
-        return float(np.mean([run.values()[metric] for run in self.runs(key, split)]))
+        return float(np.mean([run.value(metric) for run in self.runs(key, split)]))
 
     def chosen(self, keys: Iterable[Key]) -> Key:
         """The one with the best mean CIDEr on validation data."""
@@ -65,9 +64,9 @@ class Results:
     def table(self) -> pd.DataFrame:
         """One row a measurement. An undefined one has no value, not 0."""
         rows = [
-            (s.method, s.variant, s.seed, s.split, metric, round(value, 4))
+            (s.method, s.variant, s.seed, s.split, metric, round(s.value(metric), 4))
             for s in self.systems
-            for metric, value in s.values().items()
+            for metric in (*s.measures, DISTINCT)
         ]
         return pd.DataFrame(rows, columns=["method", "variant", "seed", "split", "metric", "value"])
 

@@ -8,6 +8,7 @@ from itertools import batched
 import numpy as np
 
 from vidlex.progress import progress
+from vidlex.vectors import unit
 
 HASHED, HASHED_WIDTH = "hashed", 32
 
@@ -23,11 +24,6 @@ _ABSTRACT = (
     "discussion explanation performance event activity method problem politics history quality "
     "number part experience situation competition lesson"
 )
-
-
-def unit(vectors: np.ndarray) -> np.ndarray:
-    result: np.ndarray = vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-12)
-    return result
 
 
 def sentence_encoder(name: str) -> Embed:
