@@ -92,18 +92,21 @@ stages:
       - src/vidlex/decoding
       - src/vidlex/device.py
       - src/vidlex/metrics/cider.py
+      - src/vidlex/models/base.py
       - src/vidlex/models/cache.py
       - src/vidlex/models/captioner.py
       - src/vidlex/models/layers.py
       - src/vidlex/models/methods.py
       - src/vidlex/models/rsfd.py
       - src/vidlex/study/job.py
+      - src/vidlex/study/outputs.py
       - src/vidlex/study/run.py
       - src/vidlex/text/frequency.py
       - src/vidlex/text/tokens.py
       - src/vidlex/text/vocabulary.py
       - src/vidlex/training
       - src/vidlex/video/store.py
+      - src/vidlex/video/stream.py
     params:
       - studies.${item.study}.methods.rsfd
       - variants.rsfd.${item.variant}
@@ -121,7 +124,7 @@ stages:
         - runs/${item}/raw
         - src/vidlex/device.py
         - src/vidlex/hub.py
-        - src/vidlex/models/hmn/targets.py
+        - src/vidlex/models/targets.py
         - src/vidlex/text
         - src/vidlex/vectors.py
       params:
@@ -148,18 +151,21 @@ stages:
       - src/vidlex/decoding
       - src/vidlex/device.py
       - src/vidlex/metrics/cider.py
+      - src/vidlex/models/base.py
       - src/vidlex/models/cache.py
       - src/vidlex/models/captioner.py
+      - src/vidlex/models/hmn
       - src/vidlex/models/layers.py
       - src/vidlex/models/methods.py
-      - src/vidlex/models/hmn
+      - src/vidlex/models/targets.py
       - src/vidlex/study/job.py
+      - src/vidlex/study/outputs.py
       - src/vidlex/study/run.py
-      - src/vidlex/text/frequency.py
       - src/vidlex/text/tokens.py
       - src/vidlex/text/vocabulary.py
       - src/vidlex/training
       - src/vidlex/video/store.py
+      - src/vidlex/video/stream.py
     params:
       - studies.${item.study}.methods.hmn
       - variants.hmn.${item.variant}
@@ -187,10 +193,12 @@ stages:
       - src/vidlex/metrics/cider.py
       - src/vidlex/models
       - src/vidlex/study/job.py
+      - src/vidlex/study/outputs.py
       - src/vidlex/study/run.py
       - src/vidlex/text
       - src/vidlex/training
       - src/vidlex/video/store.py
+      - src/vidlex/video/stream.py
     params:
       - studies.${item.study}.self_critical
     outs:
@@ -204,24 +212,158 @@ stages:
       variant: ${run.self_critical.hmn}
       seed: ${run.seeds}
 
+  graphs:
+    foreach: ${run.studies}
+    do:
+      cmd: vidlex stage notebooks/09_graphs.py --study ${item}
+      deps:
+        - environment.yml
+        - notebooks/09_graphs.py
+        - runs/${item}/corpus.json
+        - runs/${item}/raw
+        - src/vidlex/data/corpus.py
+        - src/vidlex/data/documents.py
+        - src/vidlex/data/roles.py
+        - src/vidlex/study/graphs.py
+        - src/vidlex/text
+      params:
+        - studies.${item}.data
+        - studies.${item}.roles
+      outs:
+        - runs/${item}/graphs
+
+  hgr:
+    matrix:
+      study: ${run.studies}
+      variant: ${run.variants.hgr}
+      seed: ${run.seeds}
+    cmd: >-
+      vidlex stage notebooks/10_train_hgr.py
+      --study ${item.study} --variant ${item.variant} --seed ${item.seed}
+    deps:
+      - environment.yml
+      - notebooks/10_train_hgr.py
+      - runs/${item.study}/corpus.json
+      - runs/${item.study}/features
+      - runs/${item.study}/graphs
+      - runs/${item.study}/vocabulary.json
+      - src/vidlex/data/corpus.py
+      - src/vidlex/data/documents.py
+      - src/vidlex/data/media.py
+      - src/vidlex/data/roles.py
+      - src/vidlex/decoding/beam.py
+      - src/vidlex/decoding/interface.py
+      - src/vidlex/device.py
+      - src/vidlex/hub.py
+      - src/vidlex/metrics/cider.py
+      - src/vidlex/metrics/measure.py
+      - src/vidlex/metrics/retrieval.py
+      - src/vidlex/models/base.py
+      - src/vidlex/models/captioner.py
+      - src/vidlex/models/hgr
+      - src/vidlex/models/layers.py
+      - src/vidlex/models/methods.py
+      - src/vidlex/models/recurrent.py
+      - src/vidlex/study/graphs.py
+      - src/vidlex/study/job.py
+      - src/vidlex/study/outputs.py
+      - src/vidlex/study/retrieval.py
+      - src/vidlex/study/run.py
+      - src/vidlex/study/texts.py
+      - src/vidlex/text
+      - src/vidlex/training
+      - src/vidlex/vectors.py
+      - src/vidlex/video
+    params:
+      - studies.${item.study}.methods.hgr
+      - variants.hgr.${item.variant}
+    outs:
+      - runs/${item.study}/models/hgr/${item.variant}-${item.seed}
+
+  vltint:
+    matrix:
+      study: ${run.studies}
+      variant: ${run.variants.vltint}
+      seed: ${run.seeds}
+    cmd: >-
+      vidlex stage notebooks/11_train_vltint.py
+      --study ${item.study} --variant ${item.variant} --seed ${item.seed}
+    deps:
+      - environment.yml
+      - notebooks/11_train_vltint.py
+      - runs/${item.study}/corpus.json
+      - runs/${item.study}/features
+      - runs/${item.study}/targets
+      - runs/${item.study}/vocabulary.json
+      - src/vidlex/data/corpus.py
+      - src/vidlex/data/media.py
+      - src/vidlex/decoding/beam.py
+      - src/vidlex/decoding/interface.py
+      - src/vidlex/device.py
+      - src/vidlex/hub.py
+      - src/vidlex/metrics/cider.py
+      - src/vidlex/models/base.py
+      - src/vidlex/models/captioner.py
+      - src/vidlex/models/layers.py
+      - src/vidlex/models/methods.py
+      - src/vidlex/models/targets.py
+      - src/vidlex/models/vltint
+      - src/vidlex/study/job.py
+      - src/vidlex/study/outputs.py
+      - src/vidlex/study/run.py
+      - src/vidlex/study/texts.py
+      - src/vidlex/text
+      - src/vidlex/training
+      - src/vidlex/vectors.py
+      - src/vidlex/video
+    params:
+      - studies.${item.study}.methods.vltint
+      - variants.vltint.${item.variant}
+    outs:
+      - runs/${item.study}/models/vltint/${item.variant}-${item.seed}
+
   score:
     foreach: ${run.studies}
     do:
-      cmd: vidlex stage notebooks/09_score.py --study ${item}
+      cmd: vidlex stage notebooks/12_score.py --study ${item}
       deps:
         - environment.yml
-        - notebooks/09_score.py
+        - notebooks/12_score.py
         - runs/${item}/corpus.json
         - runs/${item}/features
+        - runs/${item}/graphs
         - runs/${item}/models
         - runs/${item}/vocabulary.json
         - src/vidlex/data/corpus.py
+        - src/vidlex/data/documents.py
+        - src/vidlex/data/media.py
+        - src/vidlex/data/roles.py
+        - src/vidlex/decoding/beam.py
+        - src/vidlex/decoding/interface.py
+        - src/vidlex/device.py
+        - src/vidlex/hub.py
         - src/vidlex/metrics
+        - src/vidlex/models/base.py
+        - src/vidlex/models/captioner.py
+        - src/vidlex/models/hgr
+        - src/vidlex/models/layers.py
+        - src/vidlex/models/methods.py
+        - src/vidlex/models/recurrent.py
         - src/vidlex/study/baselines.py
+        - src/vidlex/study/graphs.py
         - src/vidlex/study/results.py
+        - src/vidlex/study/retrieval.py
+        - src/vidlex/study/run.py
+        - src/vidlex/study/scoring.py
+        - src/vidlex/study/texts.py
         - src/vidlex/text
+        - src/vidlex/training/captioning.py
+        - src/vidlex/training/config.py
+        - src/vidlex/training/features.py
+        - src/vidlex/training/packing.py
+        - src/vidlex/training/ranking.py
         - src/vidlex/vectors.py
-        - src/vidlex/video/store.py
+        - src/vidlex/video
       params:
         - run.seeds
         - run.self_critical
@@ -236,10 +378,10 @@ stages:
   summary:
     foreach: ${run.studies}
     do:
-      cmd: vidlex stage notebooks/10_report_index.py --study ${item} --export
+      cmd: vidlex stage notebooks/13_report_index.py --study ${item} --export
       deps:
         - environment.yml
-        - notebooks/10_report_index.py
+        - notebooks/13_report_index.py
         - runs/${item}/corpus.json
         - runs/${item}/models
         - runs/${item}/scores/results.json
@@ -247,9 +389,11 @@ stages:
         - src/vidlex/report
         - src/vidlex/study/results.py
       params:
+        - run.pages
         - studies.${item}
         - variants
       outs:
+        - reports/${item}/claims.csv: {cache: false}
         - reports/${item}/full/index.html: {cache: false}
         - reports/${item}/index.html: {cache: false}
         - reports/${item}/predictions: {cache: false}
@@ -260,11 +404,11 @@ stages:
   report:
     matrix:
       study: ${run.studies}
-      page: [data, long_tail, diffusion, ablation, window, hmn, self_critical, examples]
-    cmd: vidlex stage notebooks/10_report_${item.page}.py --study ${item.study} --export
+      page: ${run.pages}
+    cmd: vidlex stage notebooks/13_report_${item.page}.py --study ${item.study} --export
     deps:
       - environment.yml
-      - notebooks/10_report_${item.page}.py
+      - notebooks/13_report_${item.page}.py
       - runs/${item.study}/corpus.json
       - runs/${item.study}/models
       - runs/${item.study}/scores/results.json
@@ -273,6 +417,7 @@ stages:
       - src/vidlex/report
       - src/vidlex/study/results.py
     params:
+      - run.pages
       - studies.${item.study}
       - variants
     outs:

@@ -16,11 +16,33 @@ variants:
     no_predicate: {model: {without: predicate}}
     no_sentence: {model: {without: sentence}}
     transformer: {model: {generator: transformer}}
+  hgr:
+    full: {}
+    no_attention: {model: {graph_attention: false}}
+    no_roles: {model: {roles: false}}
+    no_hierarchy: {model: {video_hierarchy: false}}
+    released: {model: {form: released}}
+    vse: {model: {graph: false}}
+    frozen: {model: {frozen: true}, training: {epochs: 3, batch_size: 1024}}
+    frozen_flat: {model: {frozen: true, graph: false}, training: {epochs: 3, batch_size: 1024}}
+  vltint:
+    full: {}
+    no_environment: {model: {environment: []}}
+    no_agents: {model: {agents: null}}
+    no_scene: {model: {scene: null}}
+    soft: {model: {attention: soft}}
+    hard: {model: {attention: hard}}
+    no_repetition: {model: {repetition_weight: 0.0}}
+    no_contrastive: {model: {contrastive_weight: 0.0}}
+    no_memory: {model: {decoder: transformer}}
+    # The two baselines have neither of VLTinT's extra losses.
+    mart: {model: {decoder: mart, repetition_weight: 0.0, contrastive_weight: 0.0}}
+    transformer: {model: {decoder: transformer, repetition_weight: 0.0, contrastive_weight: 0.0}}
 
 studies:
   toy:
     data:
-      generate: {videos: 1200, captions: 8}
+      generate: {videos: 640, captions: 8, max_events: 3}
       seed: 0
     features:
       scene: {extractor: scene}
@@ -59,7 +81,26 @@ studies:
           schedule: cosine
           warmup_steps: 20
           weight_decay: 0.0
+      hgr:
+        streams: [scene, blobs]
+        model: {width: 96, word_width: 48, dropout: 0.0}
+        training: {epochs: 5, learning_rate: 0.004, schedule: cosine, easy_epochs: 2}
+      vltint:
+        model:
+          environment: [blobs, scene]
+          agents: regions
+          scene: blobs
+          width: 64
+          word_width: 48
+          layers: 1
+          heads: 4
+          dropout: 0.0
+          rows: 2
+          elements: 4
+          text_width: 32
+        training: {epochs: 5, batch_size: 96, learning_rate: 0.006, warmup_steps: 20, average: 0.0}
     targets: hashed
+    roles: roles.jsonl
     self_critical: {epochs: 3, batch_size: 320, learning_rate: 0.0005, beam: 3}
 
   msrvtt:
@@ -100,8 +141,28 @@ studies:
           schedule: cosine
           warmup_steps: 100
           weight_decay: 0.00003
+      hgr:
+        streams: [appearance]
+        model: {width: 256, word_width: 256, dropout: 0.2}
+        training: {epochs: 4, batch_size: 256, learning_rate: 0.002, schedule: cosine, warmup_steps: 10}
     targets: sentence-transformers/all-MiniLM-L6-v2
+    roles: spacy
     self_critical: {epochs: 16, batch_size: 160, learning_rate: 0.0002}
+
+  uca:
+    data: {layout: activitynet, folder: uca}
+    features:
+      rgb: {file: i3d_rgb.h5}
+      flow: {file: i3d_flow.h5}
+    text: {min_count: 3, max_words: null}
+    frequency: {}
+    methods:
+      vltint:
+        model: {environment: [rgb, flow], width: 256, word_width: 256, layers: 2, heads: 4, rows: 8}
+        training: {epochs: 10, batch_size: 32, learning_rate: 0.001, warmup_steps: 100}
+    targets: sentence-transformers/all-MiniLM-L6-v2
+    roles: null
+    self_critical: {}
 
   msvd:
     data:
@@ -117,7 +178,9 @@ studies:
     frequency: {gamma: 0.015, delta: 0.0015, count_share: 0.00247}
     methods:
       rsfd: {streams: [appearance, motion]}
+      hgr: {streams: [appearance]}
     targets: null
+    roles: spacy
     self_critical: {}
 
   activitynet:
@@ -125,12 +188,16 @@ studies:
     features:
       appearance: {extractor: appearance}
       motion: {extractor: motion}
+      objects: {extractor: objects}
     text: {min_count: 2, max_words: 40}
     # With a few sentences a video, one mention is already about 0.02 of its words.
     frequency: {gamma: 0.05, delta: 0.0015, count_share: 0.001}
     methods:
       rsfd: {streams: [appearance, motion]}
-    targets: null
+      vltint:
+        model: {environment: [motion], agents: objects, scene: appearance}
+    targets: sentence-transformers/all-MiniLM-L6-v2
+    roles: null
     self_critical: {}
 
   youcook2:
@@ -138,11 +205,15 @@ studies:
     features:
       appearance: {extractor: appearance}
       motion: {extractor: motion}
+      objects: {extractor: objects}
     text: {min_count: 2, max_words: 28}
     frequency: {gamma: 0.03, delta: 0.0015, count_share: 0.001}
     methods:
       rsfd: {streams: [appearance, motion]}
-    targets: null
+      vltint:
+        model: {environment: [motion], agents: objects, scene: appearance}
+    targets: sentence-transformers/all-MiniLM-L6-v2
+    roles: null
     self_critical: {}
 
   own:
@@ -158,10 +229,11 @@ studies:
         model: {width: 256, heads: 4, dropout: 0.2, dss_weight: 0.3}
         training: {epochs: 20, batch_size: 32, learning_rate: 0.001, learning_rate_decay: 0.9}
     targets: null
+    roles: null
     self_critical: {}
 
-# A grid trains every listed variant at every seed, in each of its studies, and then tunes
-# those under self_critical.
+# A grid trains every listed variant at every seed, in each of its studies, tunes those under
+# self_critical, and writes the listed pages of the report.
 grids:
   toy: &toy
     studies: [toy]
@@ -169,41 +241,69 @@ grids:
     variants:
       rsfd: [baseline, fad, dss, both, both_w3, both_w7, both_count]
       hmn: [full, transformer]
+      hgr: [full, vse]
+      vltint: [full, transformer]
     self_critical: {rsfd: [both], hmn: [full]}
+    pages: [data, long_tail, diffusion, ablation, window, hmn, self_critical, examples, retrieval, paragraphs]
   msrvtt: &msrvtt
     studies: [msrvtt]
     seeds: [1]
     variants:
       rsfd: [baseline, fad, dss, both]
       hmn: [full, no_entity, no_predicate, no_sentence, transformer]
+      hgr: [full, no_attention, no_roles, no_hierarchy, vse, frozen, frozen_flat]
+      vltint: []
     self_critical: {rsfd: [both], hmn: [full]}
+    pages: [data, long_tail, diffusion, ablation, window, hmn, self_critical, examples, retrieval]
+  uca: &uca
+    studies: [uca]
+    seeds: [1]
+    variants:
+      rsfd: []
+      hmn: []
+      hgr: []
+      vltint: [full, soft, no_repetition, no_contrastive, no_memory, mart, transformer]
+    self_critical: {rsfd: [], hmn: []}
+    pages: [data, paragraphs]
   msvd: &msvd
     studies: [msvd]
     seeds: [1, 2, 3]
     variants:
       rsfd: [baseline, fad, dss, both, both_w3, both_w7, both_count]
       hmn: []
+      hgr: []
+      vltint: []
     self_critical: {rsfd: [], hmn: []}
+    pages: [data, long_tail, diffusion, ablation, window, examples]
   activitynet: &activitynet
     studies: [activitynet]
     seeds: [1, 2, 3]
     variants:
       rsfd: [baseline, fad, dss, both]
       hmn: []
+      hgr: []
+      vltint: [full, no_agents, no_scene, mart, transformer]
     self_critical: {rsfd: [], hmn: []}
+    pages: [data, long_tail, diffusion, ablation, examples, paragraphs]
   youcook2: &youcook2
     studies: [youcook2]
     seeds: [1, 2, 3]
     variants:
       rsfd: [baseline, fad, dss, both]
       hmn: []
+      hgr: []
+      vltint: [full, no_agents, no_scene, mart, transformer]
     self_critical: {rsfd: [], hmn: []}
+    pages: [data, long_tail, diffusion, ablation, examples, paragraphs]
   own: &own
     studies: [own]
     seeds: [1, 2]
     variants:
       rsfd: [baseline, fad, dss, both]
       hmn: []
+      hgr: []
+      vltint: []
     self_critical: {rsfd: [], hmn: []}
+    pages: [data, long_tail, diffusion, ablation, examples]
 
 run: *toy

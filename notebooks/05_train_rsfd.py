@@ -17,14 +17,15 @@ import torch
 
 from vidlex.models import rsfd
 from vidlex.report.figures import learning_figure
-from vidlex.study.job import Job
+from vidlex.study.job import CaptionJob
 from vidlex.study.workspace import Workspace
 from vidlex.training.captioning import Likelihood
 from vidlex.training.loop import fit
 
 workspace = Workspace(study)
 experiment = workspace.params.experiment(study, "rsfd", variant)
-job = Job(workspace, "rsfd", variant, seed, experiment.streams, experiment.training)
+job = CaptionJob(workspace, "rsfd", variant, seed, experiment.streams, experiment.training)
+train, val, test = job.splits
 experiment
 
 # %% [markdown]
@@ -57,7 +58,7 @@ job.describe(model)
 # are kept.
 
 # %%
-objective = Likelihood(model, job.config, job.train, job.val)
+objective = Likelihood(model, job.config, train, val)
 history = fit(model, objective, job.config, seed, job.checkpoint(model))
 
 # %%
@@ -69,6 +70,6 @@ learning_figure(history)
 # The test clips are captioned once, with the kept weights. Only validation clips are shown here.
 
 # %%
-val = job.decode(model, job.val)
-job.store(model, history, val=val, test=job.decode(model, job.test))
-[(val[clip.id], clip.captions[0]) for clip in job.val[0][:5]]
+said = job.decode(model, val)
+job.store(model, history, val=said, test=job.decode(model, test))
+[(said[n]["caption"], clip.captions[0]) for n, clip in enumerate(val[0][:5])]

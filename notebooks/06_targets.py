@@ -1,8 +1,9 @@
 # %% [markdown]
-# # What should HMN's modules learn to say?
+# # What should the models' inner states learn to say?
 #
 # Each training caption gives three targets: its physical nouns, its predicate and its whole text,
-# all as frozen sentence embeddings. They supervise training and are never a model's input.
+# all as frozen sentence embeddings. HMN learns from all three, and VLTinT from the last. They are
+# never a model's input.
 #
 # Reads `corpus.json` and `studies.<study>.targets`. Writes `targets/`, which is empty for a study
 # without that setting. Takes seconds on the toy data and a few minutes on MSR-VTT.
@@ -16,7 +17,7 @@ from collections import Counter
 
 import pandas as pd
 
-from vidlex.models.hmn.targets import Targets
+from vidlex.models.targets import Targets
 from vidlex.study.workspace import Workspace
 from vidlex.text.embedding import physical, sentence_encoder
 from vidlex.text.phrases import Phrases, parse

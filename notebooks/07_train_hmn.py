@@ -15,23 +15,19 @@ seed = 1
 # %%
 import torch
 
-from vidlex.errors import VidlexError
 from vidlex.models import hmn
-from vidlex.models.hmn.targets import Targets
+from vidlex.models.targets import Targets
 from vidlex.report.figures import learning_figure
-from vidlex.study.job import Job
+from vidlex.study.job import CaptionJob
 from vidlex.study.workspace import Workspace
 from vidlex.training.captioning import Likelihood
 from vidlex.training.loop import fit
 
 workspace = Workspace(study)
 experiment = workspace.params.experiment(study, "hmn", variant)
-job = Job(workspace, "hmn", variant, seed, experiment.streams, experiment.training)
-targets = Targets.load(workspace.input("targets"))
-if (width := targets.embeddings.shape[1]) != experiment.model.text_width:
-    raise VidlexError(
-        f"Set studies.{study}.methods.hmn.model.text_width to the encoder's, {width}."
-    )
+job = CaptionJob(workspace, "hmn", variant, seed, experiment.streams, experiment.training)
+train, val, test = job.splits
+targets = Targets.load(workspace.input("targets"), experiment.model.text_width)
 
 # %% [markdown]
 # ## The model
@@ -57,7 +53,7 @@ job.describe(model)
 # The weights with the best validation CIDEr are kept.
 
 # %%
-objective = Likelihood(model, job.config, job.train, job.val, targets.supervisor(job.device))
+objective = Likelihood(model, job.config, train, val, targets.supervisor(job.device))
 history = fit(model, objective, job.config, seed, job.checkpoint(model, "targets"))
 
 # %%
@@ -69,6 +65,6 @@ learning_figure(history)
 # Decoding takes features alone. Only validation clips are shown here.
 
 # %%
-val = job.decode(model, job.val)
-job.store(model, history, val=val, test=job.decode(model, job.test))
-[(val[clip.id], clip.captions[0]) for clip in job.val[0][:5]]
+said = job.decode(model, val)
+job.store(model, history, val=said, test=job.decode(model, test))
+[(said[n]["caption"], clip.captions[0]) for n, clip in enumerate(val[0][:5])]

@@ -15,19 +15,20 @@ seed = 1
 
 # %%
 from vidlex.report.figures import PALETTE, curves_figure
-from vidlex.study.job import Job
+from vidlex.study.job import CaptionJob
 from vidlex.study.params import TUNED
 from vidlex.study.run import Run
-from vidlex.study.workspace import Workspace
+from vidlex.study.workspace import Workspace, run_name
 from vidlex.training.loop import fit
 from vidlex.training.self_critical import SelfCritical
 
 workspace = Workspace(study)
-origin = f"models/{method}/{variant}-{seed}"
+origin = run_name(method, variant, seed)
 run, config = Run.load(workspace.input(origin)), workspace.settings.self_critical
-job = Job(workspace, method, variant + TUNED, seed, list(run.recipes), config)
+job = CaptionJob(workspace, method, variant + TUNED, seed, list(run.recipes), config)
+train, val, test = job.splits
 model = run.model.to(job.device)
-before = job.decode(model, job.val)
+before = job.decode(model, val)
 
 # %% [markdown]
 # ## Fit
@@ -43,7 +44,7 @@ before = job.decode(model, job.val)
 # validate better.
 
 # %%
-objective = SelfCritical(model, config, job.train, job.val)
+objective = SelfCritical(model, config, train, val)
 history = fit(model, objective, config, seed, job.checkpoint(model, origin), pretrained=True)
 
 # %% [markdown]
@@ -61,6 +62,6 @@ curves_figure([(f"{method} {variant}", PALETTE[3], history)], logged)
 # Some validation captions, before and after:
 
 # %%
-val = job.decode(model, job.val)
-job.store(model, history, val=val, test=job.decode(model, job.test))
-[(before[clip], val[clip]) for clip in list(val)[:5]]
+said = job.decode(model, val)
+job.store(model, history, val=said, test=job.decode(model, test))
+[(old["caption"], new["caption"]) for old, new in zip(before[:5], said, strict=False)]

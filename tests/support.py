@@ -10,12 +10,16 @@ import numpy as np
 import torch
 
 from vidlex.data.corpus import Clip, Event, Video
-from vidlex.models import hmn, rsfd
-from vidlex.models.hmn.targets import Targets
+from vidlex.models import hgr, hmn, rsfd, vltint
+from vidlex.models.targets import Targets
+from vidlex.study.run import Run
 from vidlex.text.embedding import HASHED, sentence_encoder
 from vidlex.text.frequency import FrequencyConfig, build_vocabulary
+from vidlex.text.graphs import Graph
+from vidlex.text.roles import Labelled, Role
 from vidlex.text.vocabulary import TextConfig
 from vidlex.training.features import ClipFeatures
+from vidlex.video.stream import Stream
 
 STEP = 6  # grey levels between one numbered frame and the next
 
@@ -124,3 +128,54 @@ def captioner_data(kind, count, seed=0):
     if kind == "rsfd":
         return clips, features
     return clips, with_objects(features)
+
+
+def animal_graphs(clips):
+    graphs = {}
+    for text in (text for clip in clips for text in clip.captions):
+        words = text.split()
+        frame = [Role(0, 2, "ARG0"), Role(2, 3, "V"), Role(3, len(words), "ARGM-LOC")]
+        graphs[text] = Graph.build(Labelled(words, [frame[: 2 + (len(words) > 3)]]))
+    return graphs
+
+
+def small_retriever(vocabulary, **changes):
+    torch.manual_seed(0)
+    return hgr.Model(hgr.Config(16, 12, dropout=0.0, **changes), [12], vocabulary)
+
+
+def random_streams(rng):
+    """One event's frames, and from none to several things in two of them."""
+    frames, things = rng.integers(1, 7), rng.integers(5)
+    return {
+        "frames": {
+            "features": rng.normal(size=(frames, 6)).astype(np.float16),
+            "position": np.sort(rng.random(frames)),
+        },
+        "things": {
+            "features": rng.normal(size=(things, 5)).astype(np.float16),
+            "position": np.sort(rng.choice([0.25, 0.75], things)),
+        },
+    }
+
+
+def small_storyteller(vocabulary, wild=True, **changes):
+    """`wild` weights are large, so that every input shows in the output."""
+    torch.manual_seed(0)
+    settings = {"environment": ["frames"], "agents": "things", "scene": "frames", "width": 32}
+    settings |= {"word_width": 12, "layers": 2, "heads": 2, "dropout": 0.0, "rows": 5}
+    config = vltint.Config(**settings | {"elements": 3, "text_width": 8} | changes)
+    model = vltint.Model(
+        config, [{"frames": 6, "things": 5}[n] for n in config.streams], vocabulary
+    )
+    if config.scene:
+        model.encoder.place_words(torch.randn(model.encoder.lexicon.shape).numpy())
+    for weight in model.parameters():
+        if wild:
+            weight.data += torch.randn(weight.shape) * 0.2
+    return model
+
+
+def save_run(folder, method, model, *extractors):
+    Run(method, model, {name: Stream(name).recipe() for name in extractors}, 1, {}).save(folder)
+    return folder

@@ -7,7 +7,7 @@ import torch
 from support import captioner_data, small_captioner, targets_of, vocabulary_of
 
 from vidlex.models.hmn.model import match_nouns
-from vidlex.models.hmn.targets import Targets
+from vidlex.models.targets import Targets
 from vidlex.text.embedding import physical, sentence_encoder
 from vidlex.text.phrases import parse
 from vidlex.text.vocabulary import BOS, EOS

@@ -198,7 +198,7 @@ def test_an_experiment_overrides_a_variant(project, tmp_path):
     assert run["model"]["window"] == 3
 
 
-@pytest.mark.parametrize("name", ["05_train_rsfd", "10_report_index", "11_caption_your_videos"])
+@pytest.mark.parametrize("name", ["05_train_rsfd", "13_report_index", "14_caption_your_videos"])
 def test_a_notebook_run_by_hand_changes_no_result(project, name):
     notebook = jupytext.read(project / f"notebooks/{name}.py")
     for cell in notebook.cells:

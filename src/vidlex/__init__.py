@@ -8,16 +8,32 @@ from vidlex.errors import SomeVideosFailed, VidlexError
 if TYPE_CHECKING:
     from vidlex.data.checking import check
     from vidlex.metrics.systems import compare, score
+    from vidlex.study.describing import describe
     from vidlex.study.inference import caption
+    from vidlex.study.retrieval import evaluate
+    from vidlex.study.searching import search
 
-__all__ = ["SomeVideosFailed", "VidlexError", "caption", "check", "compare", "score"]
+__all__ = [
+    "SomeVideosFailed",
+    "VidlexError",
+    "caption",
+    "check",
+    "compare",
+    "describe",
+    "evaluate",
+    "score",
+    "search",
+]
 
 # Imported on first use, so that scoring does not wait for torch.
 _HOMES = {
     "caption": "vidlex.study.inference",
     "check": "vidlex.data.checking",
     "compare": "vidlex.metrics.systems",
+    "describe": "vidlex.study.describing",
+    "evaluate": "vidlex.study.retrieval",
     "score": "vidlex.metrics.systems",
+    "search": "vidlex.study.searching",
 }
 
 

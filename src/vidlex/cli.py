@@ -4,6 +4,8 @@ import io
 import json
 import sys
 from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,7 +15,7 @@ import vidlex
 from vidlex.errors import SomeVideosFailed, VidlexError, some
 
 app = typer.Typer(
-    help="Score captions, audit data sets, caption videos and run a study's stages.",
+    help="Caption, describe and search videos; score captions, audit data and run a study.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -26,10 +28,52 @@ Subset = Annotated[bool, typer.Option("--subset", help="Skip clips that have no 
 Train = Annotated[
     list[Path] | None, typer.Option(help="Training captions, which add the long-tail metrics.")
 ]
+Paragraph = Annotated[
+    bool, typer.Option("--paragraph", help="Score each video's sentences as one text.")
+]
+Normalisation = Annotated[
+    str | None, typer.Option(help="Of paragraphs: letters (the default) or punctuation.")
+]
 
 
 def _print_json(value: Any) -> None:
     print(json.dumps(value, indent=2, allow_nan=False))
+
+
+def _print_scores(scores: dict[str, float]) -> None:
+    width = max(16, *map(len, scores))
+    for metric, value in scores.items():
+        print(f"{metric:<{width}}{value:8.{0 if isinstance(value, int) else 2}f}")
+
+
+def _print_signature(paragraph: bool, normalisation: str | None, as_json: bool) -> None:
+    """How paragraphs were normalised is always said: beside JSON, on standard error."""
+    from vidlex.metrics import coco, paragraphs
+
+    if paragraph:
+        print(
+            paragraphs.signature(normalisation or "letters"), file=sys.stderr if as_json else None
+        )
+    elif not as_json:
+        print(coco.SIGNATURE)
+
+
+def _print_videos(
+    work: Callable[[], list[dict]], line: str, as_json: bool, most: int | None = None
+) -> None:
+    """Print what succeeded, and then fail if some videos could not be read."""
+    failure = None
+    try:
+        results = work()
+    except SomeVideosFailed as error:
+        results, failure = error.results, error
+    if as_json:
+        _print_json(results[:most])
+    else:
+        for result in results[:most]:
+            print(line.format(**result))
+    if failure:
+        raise failure
 
 
 @app.command()
@@ -38,17 +82,21 @@ def score(
     references: References,
     subset: Subset = False,
     train: Train = None,
+    paragraph: Paragraph = False,
+    normalisation: Normalisation = None,
     as_json: Json = False,
 ) -> None:
     """Score captions: COCO JSON, MSR-VTT JSON, CSV or `id<TAB>caption` lines."""
-    scores = vidlex.score(predictions, *references, subset=subset, train=train)
-    if as_json:
-        return _print_json(scores)
-    for metric, value in scores.items():
-        print(f"{metric:<16}{value:8.{0 if isinstance(value, int) else 2}f}")
-    from vidlex.metrics.coco import SIGNATURE
-
-    print(SIGNATURE)
+    scores = vidlex.score(
+        predictions,
+        *references,
+        subset=subset,
+        train=train,
+        paragraph=paragraph,
+        normalisation=normalisation,
+    )
+    (_print_json if as_json else _print_scores)(scores)
+    _print_signature(paragraph, normalisation, as_json)
 
 
 @app.command()
@@ -58,10 +106,21 @@ def compare(
     references: References,
     subset: Subset = False,
     train: Train = None,
+    paragraph: Paragraph = False,
+    normalisation: Normalisation = None,
     as_json: Json = False,
 ) -> None:
     """Test whether system B differs from system A, by a paired bootstrap over clips."""
-    results = vidlex.compare(a, b, *references, subset=subset, train=train)
+    results = vidlex.compare(
+        a,
+        b,
+        *references,
+        subset=subset,
+        train=train,
+        paragraph=paragraph,
+        normalisation=normalisation,
+    )
+    _print_signature(paragraph, normalisation, as_json)
     if as_json:
         return _print_json(results)
     print(f"{'':<16}{'A':>8}{'B':>8}{'B - A':>8}{'95% interval':>20}{'p':>8}")
@@ -98,18 +157,46 @@ def caption(
     as_json: Json = False,
 ) -> None:
     """Caption videos. A bad file is named, the rest are captioned, and the exit code is 1."""
-    failure = None
-    try:
-        results = vidlex.caption(*videos, model=model)
-    except SomeVideosFailed as error:
-        results, failure = error.results, error
-    if as_json:
-        _print_json(results)
-    else:
-        for result in results:
-            print(f"{result['video']}\t{result['caption']}")
-    if failure:
-        raise failure
+    _print_videos(lambda: vidlex.caption(*videos, model=model), "{video}\t{caption}", as_json)
+
+
+@app.command()
+def describe(
+    video: Path,
+    model: Annotated[Path, typer.Option(help="A VLTinT run's folder.")],
+    events: Annotated[
+        Path | None, typer.Option(help="Event times. By default, each shot is an event.")
+    ] = None,
+    subtitles: Annotated[Path | None, typer.Option(help="A WebVTT file to write.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Write a paragraph about a video, with a sentence for each event."""
+    work = partial(vidlex.describe, video, model=model, events=events, subtitles=subtitles)
+    _print_videos(work, "{timestamp[0]:.2f}\t{timestamp[1]:.2f}\t{sentence}", as_json)
+
+
+@app.command()
+def search(
+    query: str,
+    folder: Path,
+    model: Annotated[
+        Path | None, typer.Option(help="An HGR run's folder. By default, SigLIP 2 as it is.")
+    ] = None,
+    top: Annotated[int | None, typer.Option(min=1, help="Print only the best few.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Rank a folder's videos by how well they match a sentence. Only new files are indexed."""
+    _print_videos(lambda: vidlex.search(query, folder, model), "{score:.3f}\t{video}", as_json, top)
+
+
+@app.command()
+def evaluate(
+    model: Annotated[Path, typer.Argument(help="An HGR run's folder.")],
+    study: Annotated[str, typer.Argument(help="A study whose features and graphs are built.")],
+    as_json: Json = False,
+) -> None:
+    """Test a retrieval run on the test clips of any study, such as another data set's."""
+    (_print_json if as_json else _print_scores)(vidlex.evaluate(model, study))
 
 
 @app.command()

@@ -1,6 +1,7 @@
 """Errors that a user can put right, and helpers for wording them."""
 
 from collections.abc import Iterable
+from typing import Any
 
 
 class VidlexError(Exception):
@@ -10,7 +11,7 @@ class VidlexError(Exception):
 class SomeVideosFailed(VidlexError):
     """Part of a batch could not be read. `results` holds the output for the rest."""
 
-    def __init__(self, failures: list[str], results: list[dict[str, str]]) -> None:
+    def __init__(self, failures: list[str], results: list[dict[str, Any]]) -> None:
         super().__init__("\n".join(failures))
         self.failures = failures
         self.results = results

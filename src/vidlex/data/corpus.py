@@ -1,6 +1,8 @@
 """The one schema that every data set is read into."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from pathlib import Path
 from typing import Literal, NamedTuple, Self
 
@@ -40,6 +42,12 @@ class Clip(NamedTuple):
     video: Video
     span: Span
     captions: list[str]
+
+
+def in_time_order(clips: Sequence[Clip]) -> list[list[Clip]]:
+    """Each video's clips, by start time."""
+    videos = groupby(clips, lambda clip: clip.video.id)
+    return [sorted(group, key=lambda clip: clip.span[0] if clip.span else 0) for _, group in videos]
 
 
 @dataclass

@@ -73,13 +73,13 @@ def seconds(value: object) -> float:
     return sum(part * 60**place for place, part in enumerate(reversed(parts)))
 
 
-def caption_text(value: object) -> str:
+def caption_text(value: object, limit: int = MAX_CAPTION_CHARACTERS) -> str:
     if value is None:
         return ""
     if not isinstance(value, str):
         raise TypeError(f"a caption must be text, not {type(value).__name__}")
-    if len(value) > MAX_CAPTION_CHARACTERS:
-        raise ValueError(f"the caption is over the limit of {MAX_CAPTION_CHARACTERS:,} characters")
+    if len(value) > limit:
+        raise ValueError(f"the caption is over the limit of {limit:,} characters")
     value.encode()  # JSON can hold half of a surrogate pair, which nothing downstream can
     return value
 

@@ -23,14 +23,18 @@ def coco_measures(
     systems: Sequence[Sequence[str]], references: Sequence[Sequence[str]]
 ) -> list[dict[str, Measure]]:
     """Measure several systems, each a caption a clip. What they have in common is scored once."""
-    if len(references) < 2:
+    tokens = ptb_tokenize([text for group in (*systems, *references) for text in group])
+    truths = [[tokens[text] for text in group] for group in references]
+    return token_measures([[tokens[text] for text in system] for system in systems], truths)
+
+
+def token_measures(outputs: list[list[str]], truths: list[list[str]]) -> list[dict[str, Measure]]:
+    """The same for texts that are tokens joined by single spaces."""
+    if len(truths) < 2:
         raise VidlexError(
             "Scoring needs at least 2 clips: CIDEr takes its weights from the references of all "
             "clips, and is 0 for one clip however good the caption."
         )
-    tokens = ptb_tokenize([text for group in (*systems, *references) for text in group])
-    truths = [[tokens[text] for text in group] for group in references]
-    outputs = [[tokens[text] for text in system] for system in systems]
     place: dict[tuple[int, str], int] = {}
     rows = [[place.setdefault(pair, len(place)) for pair in enumerate(out)] for out in outputs]
     pairs = [(text, truths[clip]) for clip, text in place]

@@ -1,7 +1,4 @@
-"""What the training loop and a stored run expect of a clip captioner.
-
-A method is a module of this package with a `Config` dataclass and a `Model(Captioner)`.
-"""
+"""What training and decoding expect of a clip captioner."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -10,8 +7,9 @@ from typing import Any, Literal, NamedTuple
 import torch
 from torch import Tensor, nn
 
+from vidlex.models.base import Method
 from vidlex.models.layers import word_losses
-from vidlex.text.vocabulary import PAD, Vocabulary
+from vidlex.text.vocabulary import PAD
 
 
 class Reading(NamedTuple):
@@ -58,18 +56,12 @@ class Packed(NamedTuple):
         return self.targets.roll(-offset, 1).where(inside, PAD)
 
 
-class Captioner[State](nn.Module, ABC):
+class Captioner[State](Method, ABC):
     """One set of weights, with a teacher-forced path and the step path of a `Decoder`."""
 
     head: nn.Linear  # from a state to the vocabulary's logits
     readings: list[Reading]  # one for each stream
     reads_eos: bool = False  # whether `losses` also wants each caption's EOS as an input
-
-    def __init__(self, config: Any, widths: Sequence[int], vocabulary: Vocabulary) -> None:
-        super().__init__()
-        self.config = config
-        self.widths = list(widths)
-        self.vocabulary = vocabulary
 
     @abstractmethod
     def losses(self, features: Sequence[Tensor], batch: Packed) -> dict[str, Tensor]:

@@ -27,6 +27,27 @@ class Dropout(nn.Module):
         return x * kept.to(x.dtype) * (1 / (1 - self.p))
 
 
+def working_dtype(weight: Tensor) -> torch.dtype:
+    device = weight.device.type
+    return torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else weight.dtype
+
+
+def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    """For (rows, width) inputs whose row count changes at every step.
+
+    In bfloat16 a CPU builds new kernels for each new shape, so rows are padded to a few counts.
+    """
+    dtype, grain = working_dtype(weight), max(16, 2 ** (len(x).bit_length() - 4))
+    if not x.is_cpu or dtype != torch.bfloat16 or not len(x) % grain:
+        return F.linear(x, weight, bias)
+    return F.linear(F.pad(x.to(dtype), (0, 0, 0, -len(x) % grain)), weight, bias)[: len(x)]
+
+
+class Linear(nn.Linear):
+    def forward(self, input: Tensor) -> Tensor:
+        return linear(input, self.weight, self.bias)
+
+
 def attend(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor | None = None) -> Tensor:
     """Scaled dot-product attention; `bias` is added to the scores."""
     bias = None if bias is None else bias.to(queries.dtype)
@@ -97,8 +118,7 @@ def word_losses(
     states: Tensor, weight: Tensor, targets: Tensor, bias: Tensor | None = None
 ) -> Tensor:
     """−log softmax(states @ weight.T + bias)[target] for (rows, width) states, in float32."""
-    device = states.device.type
-    dtype = torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else weight.dtype
+    dtype = working_dtype(weight)
     bias = None if bias is None else bias.to(dtype)
     spare = -len(states) % 64  # a CPU builds new kernels for each new shape
     states, padded = F.pad(states.to(dtype), (0, 0, 0, spare)), F.pad(targets, (0, spare))

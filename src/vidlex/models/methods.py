@@ -1,10 +1,16 @@
-"""Finding a method's module by its name in params.yaml."""
+"""Finding a method by its name in params.yaml: a module here, with a `Config` and a `Model`."""
 
 from importlib import import_module
 from importlib.util import find_spec
 from types import ModuleType
 
 from vidlex.errors import VidlexError
+
+CAPTIONS, RETRIEVAL, PARAGRAPHS = "captions", "retrieval", "paragraphs"
+
+
+def task_of(method: str) -> str:
+    return {"hgr": RETRIEVAL, "vltint": PARAGRAPHS}.get(method, CAPTIONS)
 
 
 def method_module(name: str) -> ModuleType:

@@ -10,7 +10,7 @@ import torch.nn.functional as F
 
 from vidlex.data.corpus import Clip
 from vidlex.models.hmn.model import Model, match_nouns
-from vidlex.models.hmn.targets import Targets
+from vidlex.models.targets import Targets
 from vidlex.training.features import ClipFeatures
 from vidlex.training.packing import pack
 

@@ -4,41 +4,29 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
-from itertools import cycle
+from itertools import cycle, groupby
 
 import pandas as pd
 
 from vidlex.metrics.bootstrap import RESAMPLES, Estimate
+from vidlex.models.methods import CAPTIONS, task_of
 from vidlex.report.figures import GREY, PALETTE, Row
+from vidlex.report.labels import BASELINES, label
 from vidlex.report.tables import decimals
-from vidlex.study.params import TUNED, Experiment
-from vidlex.study.results import BASELINE, Key, Results
+from vidlex.study.params import TUNED
+from vidlex.study.results import BASELINE, HEADLINE, Key, Results
 from vidlex.study.workspace import Workspace
 
 MIN_VIDEOS = 20  # with fewer, a bootstrap interval is too narrow to judge by
-_BASELINES = {
-    "commonest": "Commonest caption",
-    "nearest": "Nearest neighbour",
-    "shuffled": "Shuffled video",
-}
-
-
-def _label(experiment: Experiment) -> str:
-    config = experiment.model
-    if experiment.method == "rsfd":
-        parts = ["FAD" + " (count rule)" * (config.rule == "count")] * config.fad
-        parts += [f"DSS {config.window}"] * (config.window > 1)
-        return f"RSFD {' + '.join(parts) or 'baseline'}"
-    if experiment.method == "hmn":
-        name = "HMN" if config.generator == "lstm" else "HMN Transformer"
-        return name + f" without {config.without}" * bool(config.without)
-    return f"{experiment.method} {experiment.variant}"
 
 
 class Evidence:
-    def __init__(self, workspace: Workspace) -> None:
+    """Tables and sentences take any system. The lists of systems are by task."""
+
+    def __init__(self, workspace: Workspace, task: str = CAPTIONS) -> None:
         self.results = Results.load(workspace.input("scores/results.json"))
         self.estimate = cache(self.results.estimate)
+        self.task = task
         self.videos = len(set(self.results.test_videos))
         grid = workspace.params.grid(workspace.name)
         self.seeds = len(grid.seeds)
@@ -55,21 +43,34 @@ class Evidence:
             for key in grid.models()
             if key not in self.tuned
         }
-        self.trivial = [(BASELINE, name) for name in _BASELINES]
-        self.chosen = self.results.chosen(self.experiments)
-
-        labels = {key: _label(experiment) for key, experiment in self.experiments.items()}
+        labels = {
+            key: label(*key, experiment.model, workspace.settings.methods[key[0]].model)
+            for key, experiment in self.experiments.items()
+        }
         shared = Counter(labels.values())
         self.labels = {key: f"{s} [{key[1]}]" if shared[s] > 1 else s for key, s in labels.items()}
-        self.labels |= {key: _BASELINES[key[1]] for key in self.trivial}
+        self.labels |= {(BASELINE, name): text for name, text in BASELINES.items()}
         # By place in params.yaml, so that a variant has one colour in every study.
         declared = [(m, name) for m, names in workspace.params.variants.items() for name in names]
-        self.colours = dict(zip(declared, cycle(PALETTE)))
+        self.colours: dict[Key, str] = {}
+        for _, keys in groupby(declared, lambda key: task_of(key[0])):
+            self.colours |= zip(keys, cycle(PALETTE))
         for key, start in self.tuned.items():
             self.labels[key], self.colours[key] = (
                 f"{self.labels[start]} + SCST",
                 self.colours[start],
             )
+
+    def trained(self, task: str | None = None) -> list[Key]:
+        """Without the reward-tuned ones."""
+        return [key for key in self.experiments if task_of(key[0]) == (task or self.task)]
+
+    def trivial(self, task: str | None = None) -> list[Key]:
+        keys = [key for key in self.results.variants() if key[0] == BASELINE]
+        return [key for key in keys if self.results.runs(key)[0].task == (task or self.task)]
+
+    def chosen(self, task: str | None = None) -> Key:
+        return self.results.chosen(self.trained(task))
 
     def present(self, method: str, *variants: str) -> list[Key]:
         return [(method, name) for name in variants if (method, name) in self.experiments]
@@ -90,13 +91,13 @@ class Evidence:
     def sentence(self, key: Key, metric: str, minus: Key) -> str:
         """Such as "CIDEr differs by +1.2 (95% interval -0.3 to +2.6): inconclusive." """
         difference = self.difference(key, metric, minus)
+        name, digits = metric.replace("t2v_", "Text-to-video "), decimals(metric)
         if math.isnan(difference.value):
-            return f"{metric} is undefined here."
+            return f"{name} is undefined here."
         if self.results.mean(key, metric) == self.results.mean(minus, metric) == 0:
-            return f"{metric} is 0 for both."
-        digits = decimals(metric)
+            return f"{name} is 0 for both."
         return (
-            f"{metric} differs by {difference.value:+.{digits}f} (95% interval "
+            f"{name} differs by {difference.value:+.{digits}f} (95% interval "
             f"{_interval(difference, digits)}): {self.verdict(difference)}."
         )
 
@@ -113,14 +114,20 @@ class Evidence:
         return rows
 
     def score_table(self, keys: Sequence[Key], metrics: Sequence[str]) -> pd.DataFrame:
-        """Test scores, as means over seeds, after the validation CIDEr by which to choose."""
-        mean = self.results.mean
+        """Test scores, as means over seeds, after the validation score by which to choose."""
+        mean, headline = (
+            self.results.mean,
+            self.results.headline(keys[0]) if keys else HEADLINE[self.task],
+        )
         rows = [
-            (self.labels[key], mean(key, "CIDEr", "val"), *(mean(key, m) for m in metrics))
+            (self.labels[key], mean(key, headline, "val"), *(mean(key, m) for m in metrics))
             for key in keys
         ]
-        names = [metric[0].upper() + metric[1:] for metric in metrics]
-        return pd.DataFrame(rows, columns=["System", "Validation CIDEr", *names])
+        names = [
+            m.replace("_", " ") if "_" in m or m == "rsum" else m[0].upper() + m[1:]
+            for m in metrics
+        ]
+        return pd.DataFrame(rows, columns=["System", f"Validation {headline}", *names])
 
     def difference_table(
         self, keys: Sequence[Key], metrics: Sequence[str], minus: Key
@@ -136,7 +143,9 @@ class Evidence:
                         _interval(found, digits),
                         f"{found.p:.3f}",
                     ]
-                rows.append((metric, self.labels[key], *cells, self.verdict(found)))
+                rows.append(
+                    (metric.replace("_", " "), self.labels[key], *cells, self.verdict(found))
+                )
         columns = ["Metric", "System", "Difference", "95% interval", "p", "Verdict"]
         return pd.DataFrame(rows, columns=columns)
 

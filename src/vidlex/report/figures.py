@@ -48,7 +48,7 @@ class Row(NamedTuple):
     seeds: Sequence[float]
 
 
-def _panels(count: int = 1, height: float = 3.0, **options: Any) -> tuple[Plot, Any]:
+def new_plot(count: int = 1, height: float = 3.0, **options: Any) -> tuple[Plot, Any]:
     plot = Plot((7.5, height), layout="constrained")
     panels = plot.subplots(1, count, squeeze=False, **options)[0]
     for panel in panels:
@@ -57,7 +57,7 @@ def _panels(count: int = 1, height: float = 3.0, **options: Any) -> tuple[Plot, 
 
 
 def similarity_figure(stores: Mapping[str, FeatureStore], videos: Sequence[str]) -> Plot:
-    plot, panels = _panels(len(stores))
+    plot, panels = new_plot(len(stores))
     for panel, (name, store) in zip(panels, stores.items(), strict=True):
         rows = np.concatenate([store[video]["features"] for video in videos]).astype(np.float32)
         if len(rows):
@@ -67,18 +67,19 @@ def similarity_figure(stores: Mapping[str, FeatureStore], videos: Sequence[str])
     return plot
 
 
-def learning_figure(history: Sequence[Mapping[str, float]]) -> Plot:
-    plot, panels = _panels(2, 2.6)
-    titles = {"loss": "training loss", "validation": "validation CIDEr"}
+def learning_figure(history: Sequence[Mapping[str, float]], metric: str = "CIDEr") -> Plot:
+    plot, panels = new_plot(2, 2.6)
+    titles = {"loss": "training loss", "validation": f"validation {metric}"}
     for panel, (name, title) in zip(panels, titles.items(), strict=True):
-        panel.plot([row["epoch"] for row in history], [row[name] for row in history], marker=".")
+        rows = [row for row in history if name in row]
+        panel.plot([row["epoch"] for row in rows], [row[name] for row in rows], marker=".")
         panel.set(xlabel="epoch", ylabel=title)
         panel.xaxis.set_major_locator(MaxNLocator(integer=True))
     return plot
 
 
 def zipf_figure(vocabulary: Vocabulary) -> Plot:
-    plot, panels = _panels(len(vocabulary.classes), sharey=True)
+    plot, panels = new_plot(len(vocabulary.classes), sharey=True)
     counts = np.array(list(vocabulary.counts.values()))
     for panel, (rule, classes) in zip(panels, vocabulary.classes.items(), strict=True):
         labels = np.array([classes[word] for word in vocabulary.counts])
@@ -102,7 +103,7 @@ def sensitivity_figure(
         [Counter(words.by_ratio(w, gamma, delta) for w in vocabulary.counts) for gamma in gammas]
         for delta in deltas
     ]
-    plot, panels = _panels(len(CLASSES), 2.9, sharey=True)
+    plot, panels = new_plot(len(CLASSES), 2.9, sharey=True)
     for panel, name in zip(panels, CLASSES, strict=True):
         grid = np.array([[cell[name] for cell in row] for row in sizes])
         top = 2 * len(vocabulary.counts)
@@ -120,7 +121,7 @@ def sensitivity_figure(
 def histogram_figure(
     values: Sequence[float] | np.ndarray, label: str, unit: str, whole: bool = False
 ) -> Plot:
-    plot, [panel] = _panels(height=2.4)
+    plot, [panel] = new_plot(height=2.4)
     top = int(max(values, default=0))
     bins = np.arange(-0.5, top + 1, 1) if whole and top < 100 else 30
     panel.hist(values, bins, color=PALETTE[3])
@@ -133,7 +134,7 @@ def histogram_figure(
 def interval_figure(metrics: Mapping[str, Sequence[Row]], zero_line: bool = True) -> Plot:
     """A panel for each axis label, with a row for each system: mean, interval and seeds."""
     rows = next(iter(metrics.values()))
-    plot, panels = _panels(len(metrics), 1.1 + 0.36 * len(rows), sharey=True)
+    plot, panels = new_plot(len(metrics), 1.1 + 0.36 * len(rows), sharey=True)
     for panel, (title, group) in zip(panels, metrics.items(), strict=True):
         if zero_line:
             panel.axvline(0, color=GREY, lw=1)
@@ -157,7 +158,7 @@ def attention_figure(
     words: Sequence[str], parts: Mapping[str, np.ndarray], entities: Sequence[str]
 ) -> Plot:
     """One panel a module, with a row for each word. Colour is the share within the panel."""
-    plot, panels = _panels(len(parts), 1.5 + 0.22 * len(words), sharey=True)
+    plot, panels = new_plot(len(parts), 1.5 + 0.22 * len(words), sharey=True)
     shares = {name: weights / weights.sum(1, keepdims=True) for name, weights in parts.items()}
     top = max(share.max() for share in shares.values())
     for panel, (name, weights) in zip(panels, parts.items(), strict=True):
@@ -177,7 +178,7 @@ def curves_figure(
     runs: Sequence[tuple[str, str, Sequence[Mapping[str, float]]]], titles: Mapping[str, str]
 ) -> Plot:
     """A panel for each logged figure, with a line for each run's label, colour and history."""
-    plot, panels = _panels(len(titles), 2.9)
+    plot, panels = new_plot(len(titles), 2.9)
     for panel, (name, title) in zip(panels, titles.items(), strict=True):
         for label, colour, history in runs:
             points = [(row["epoch"], row[name]) for row in history if name in row]

@@ -14,19 +14,9 @@ import pandas as pd
 from vidlex.report.figures import Plot
 from vidlex.report.provenance import provenance
 from vidlex.report.tables import decimals
+from vidlex.study.params import PAGES
 from vidlex.study.workspace import Workspace
 
-PAGES = {
-    "index": "Summary",
-    "data": "Data",
-    "long_tail": "Long tail",
-    "diffusion": "Diffusion",
-    "ablation": "RSFD ablation",
-    "window": "DSS window",
-    "hmn": "HMN",
-    "self_critical": "Self-critical",
-    "examples": "Examples",
-}
 SYNTHETIC = (
     "Synthetic data: rendered shapes with generated captions. It shows that the machinery works, "
     "and is no evidence about real video."
@@ -71,6 +61,13 @@ def _cell(value: object, column: str) -> str:
     return escape(text)
 
 
+def _figure(png: bytes, caption: str) -> str:
+    return (
+        f'<figure><img alt="{escape(caption)}" src="{data_uri("image/png", png)}">'
+        f"<figcaption>{escape(caption)}</figcaption></figure>"
+    )
+
+
 class Page:
     def __init__(self, workspace: Workspace, name: str) -> None:
         self.workspace, self.name = workspace, name
@@ -81,9 +78,11 @@ class Page:
 
     def header(self, question: str, *findings: str) -> Block:
         """The question, its answer, and what a reader must know before trusting it."""
+        pages = self.workspace.params.grid(self.workspace.name).pages
+        titles = {"index": "Summary"} | {name: PAGES[name][0] for name in pages}
         links = "".join(
             f'<a href="{name}.html"{" aria-current=page" * (name == self.name)}>{title}</a>'
-            for name, title in PAGES.items()
+            for name, title in titles.items()
         )
         answer = "".join(f"<p>{escape(finding)}</p>" for finding in findings)
         caveats = escape(" ".join(self._caveats()))
@@ -163,10 +162,11 @@ class Page:
     def figure(self, plot: Plot, name: str, caption: str) -> Block:
         png = plot._repr_png_()
         (self._figures / f"{name}.png").write_bytes(png)
-        return Block(
-            f'<figure><img alt="{escape(caption)}" src="{data_uri("image/png", png)}">'
-            f"<figcaption>{escape(caption)}</figcaption></figure>"
-        )
+        return Block(_figure(png, caption))
+
+    def private_figure(self, plot: Plot, caption: str) -> Block:
+        """One that shows a data set's captions. It is in the full copy alone."""
+        return Block(_figure(plot._repr_png_(), caption), "")
 
     def restricted(self, full: str, public: str = "", note: bool = True) -> Block:
         """HTML that shows a data set's frames or captions, and what may stand in for it."""

@@ -8,7 +8,9 @@ from pathlib import Path
 
 from vidlex.files import file_digest
 from vidlex.metrics.coco import SIGNATURE
-from vidlex.study.workspace import Workspace
+from vidlex.metrics.paragraphs import signature
+from vidlex.models.methods import CAPTIONS, PARAGRAPHS
+from vidlex.study.workspace import Workspace, run_name
 
 
 def provenance(workspace: Workspace) -> dict[str, str]:
@@ -28,11 +30,17 @@ def provenance(workspace: Workspace) -> dict[str, str]:
     if any(grid.self_critical.values()):
         facts["Self-critical"] = _listed(asdict(settings.self_critical))
     if settings.targets:
-        facts["HMN targets"] = Path(settings.targets).name
+        facts["Targets"] = Path(settings.targets).name
+    if settings.roles:
+        facts["Roles"] = Path(settings.roles).name
+    if grid.models(CAPTIONS):
+        facts["Caption metrics"] = SIGNATURE
+    if grid.models(PARAGRAPHS):
+        facts["Paragraph metrics"] = signature("letters")
     for method, variants in grid.variants.items():
         if not variants:
             continue
-        folder = workspace.input(f"models/{method}/{variants[0]}-{grid.seeds[0]}")
+        folder = workspace.input(run_name(method, variants[0], grid.seeds[0]))
         run = json.loads((folder / "run.json").read_bytes())
         streams = {"streams": " and ".join(run["recipes"])}
         facts[f"{method} {variants[0]}"] = _listed(streams | run["model"] | run["trained"])
@@ -41,7 +49,7 @@ def provenance(workspace: Workspace) -> dict[str, str]:
             streams = {"streams": " and ".join(change.streams)} if change.streams else {}
             facts[f"{method} {variant}"] = _listed(streams | change.model | change.training)
     rebuild = f"dvc repro, with a grid for the {workspace.name} study as `run` in params.yaml"
-    return facts | {"Metrics": SIGNATURE, "Rebuild": rebuild}
+    return facts | {"Rebuild": rebuild}
 
 
 def _listed(settings: dict[str, object]) -> str:

@@ -1,4 +1,4 @@
-"""Captioners that learn nothing, to show what a score is worth."""
+"""Systems that learn nothing, to show what a score is worth."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -7,16 +7,17 @@ import numpy as np
 
 from vidlex.data.corpus import Clip
 from vidlex.metrics.cider import CiderD
-from vidlex.text.tokens import tokenize
+from vidlex.text.tokens import plain, tokenize
 from vidlex.vectors import unit
 from vidlex.video.store import FeatureStore
 
+_POOL = 100  # sentences among which the most typical is sought
 _BLOCK = 512  # clips compared with the training set at once
 
 
 def commonest_caption(train: Sequence[Clip]) -> str:
     """The caption that the most training clips have."""
-    counts = Counter(t for clip in train for t in {" ".join(tokenize(c)) for c in clip.captions})
+    counts = Counter(t for clip in train for t in set(map(plain, clip.captions)))
     return min(counts, key=lambda text: (-counts[text], text))
 
 
@@ -46,3 +47,28 @@ def with_shuffled_video(captions: Sequence[str], seed: int) -> list[str]:
     donors = np.empty_like(cycle)
     donors[cycle] = np.roll(cycle, 1)
     return [captions[donor] for donor in donors]
+
+
+def constant_paragraph(train: Sequence[Sequence[Clip]], rng: np.random.Generator) -> list[str]:
+    """For each place in a paragraph, the training sentence most like the others at that place."""
+    paragraph = []
+    for place in range(max(map(len, train))):
+        texts = [text for video in train if len(video) > place for text in video[place].captions]
+        pool = [tokenize(texts[n]) for n in rng.permutation(len(texts))[:_POOL]]
+        pairs = np.indices((len(pool), len(pool))).reshape(2, -1)
+        scores = CiderD([[words] for words in pool])([pool[n] for n in pairs[0]], pairs[1])
+        likeness = np.bincount(pairs[0], scores * (pairs[0] != pairs[1]))
+        paragraph.append(" ".join(pool[likeness.argmax()]))
+    return paragraph
+
+
+def with_shuffled_events(paragraphs: Sequence[Sequence[str]], seed: int) -> list[list[str]]:
+    """What a model says of another video with about as many events, fitted to the true number."""
+    sizes = [len(paragraph) for paragraph in paragraphs]
+    order = np.lexsort([np.random.default_rng(seed).random(len(sizes)), np.array(sizes)]).tolist()
+    donors = dict(zip(order, [*order[1:], order[-2]], strict=True))
+    return [fitted(paragraphs[donors[number]], size) for number, size in enumerate(sizes)]
+
+
+def fitted(sentences: Sequence[str], count: int) -> list[str]:
+    return [sentences[place % len(sentences)] for place in range(count)]

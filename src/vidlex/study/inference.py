@@ -2,12 +2,10 @@
 
 from pathlib import Path
 
-import numpy as np
-import torch
-
 from vidlex.data.media import video_files
 from vidlex.device import best_device
 from vidlex.errors import SomeVideosFailed, VidlexError
+from vidlex.models.methods import CAPTIONS
 from vidlex.progress import progress
 from vidlex.study.run import Run
 from vidlex.training.captioning import generate
@@ -16,26 +14,30 @@ from vidlex.video.decode import UnreadableVideo
 from vidlex.video.extraction import Extractors
 
 
+def load_run(folder: Path, task: str) -> tuple[Run, Extractors]:
+    """A run, and the means to compute its features for new videos."""
+    run: Run = Run.load(folder, best_device(), task)
+    for name, recipe in run.recipes.items():
+        if not recipe["extractor"]:
+            raise VidlexError(
+                f"{folder} was trained on {name} features from {recipe['imported']}, and does not "
+                "know how to compute them. Name their extractor in params.yaml and train again."
+            )
+    return run, Extractors(run.recipes, dict(zip(run.recipes, run.model.widths, strict=True)))
+
+
 def caption(*videos: str | Path, model: str | Path) -> list[dict[str, str]]:
     """Caption video files, and the videos under folders, as `{"video": path, "caption": text}`.
 
     If some cannot be read, the rest are still captioned, and `SomeVideosFailed` carries both.
     """
-    device = best_device()
-    run = Run.load(Path(model), device)
-    for name, recipe in run.recipes.items():
-        if not recipe["extractor"]:
-            raise VidlexError(
-                f"{model} was trained on {name} features from {recipe['imported']}, and does not "
-                "know how to compute them. Name their extractor in params.yaml and train again."
-            )
+    run, extractors = load_run(Path(model), CAPTIONS)
     paths, failures = [], []
     for given in map(Path, videos):
         paths += (found := video_files(given) if given.is_dir() else [given])
         if not found:
             failures.append(f"{given}: the folder has no videos")
 
-    extractors = Extractors(run.recipes)
     results = []
     for path in progress(paths, "Captioning", "video"):
         try:
@@ -43,14 +45,7 @@ def caption(*videos: str | Path, model: str | Path) -> list[dict[str, str]]:
         except UnreadableVideo as error:
             failures.append(str(error))
             continue
-        tables = [torch.from_numpy(rows["features"]).to(device) for rows in streams.values()]
-        for name, table, width in zip(streams, tables, run.model.widths, strict=True):
-            if table.shape[1] != width:
-                raise VidlexError(
-                    f"{model} expects {name} features {width} wide, and its extractor gives "
-                    f"{table.shape[1]}: the file that it was trained on came from another one."
-                )
-        features = ClipFeatures(tables, [np.array([[0, len(table)]]) for table in tables])
+        features = ClipFeatures.of([[r["features"]] for r in streams.values()], run.model.device)
         results.append({"video": str(path), "caption": generate(run.model, features, run.beam)[0]})
     if failures:
         raise SomeVideosFailed(failures, results)

@@ -1,6 +1,7 @@
 """What every training notebook loads and stores."""
 
 from dataclasses import asdict
+from functools import cached_property
 from pathlib import Path
 
 import torch
@@ -8,16 +9,18 @@ import torch
 from vidlex.data.corpus import SPLITS
 from vidlex.device import best_device, fast_dtype
 from vidlex.files import file_digest, fingerprint, write_json
+from vidlex.models.base import Method
 from vidlex.models.captioner import Captioner
+from vidlex.study.outputs import coco_results
 from vidlex.study.run import Run
-from vidlex.study.workspace import Workspace
+from vidlex.study.workspace import Workspace, run_name
 from vidlex.training.captioning import Split, generate
-from vidlex.training.config import LoopConfig
+from vidlex.training.config import DecodingConfig, LoopConfig
 from vidlex.training.features import ClipFeatures
 
 
-class Job:
-    """One run in the making: its data on the device, its checkpoint and its folder."""
+class Job[Config: LoopConfig]:
+    """One run in the making: its data, its checkpoint and its folder."""
 
     def __init__(
         self,
@@ -26,19 +29,17 @@ class Job:
         variant: str,
         seed: int,
         streams: list[str],
-        config: LoopConfig,
+        config: Config,
     ) -> None:
         self.workspace, self.method, self.seed, self.config = workspace, method, seed, config
-        self.name = f"models/{method}/{variant}-{seed}"
+        self.name = run_name(method, variant, seed)
         self.device = best_device()
         self.stores = workspace.stores(streams)
         self.widths = [store.width for store in self.stores.values()]
-        groups = list(map(workspace.corpus().clips, SPLITS))
-        features = ClipFeatures.load(self.stores, self.device, *groups)
-        self.train, self.val, self.test = zip(groups, features, strict=True)
+        self.clips = list(map(workspace.corpus().clips, SPLITS))
         self._checkpoint: Path | None = None
 
-    def checkpoint(self, model: Captioner, *inputs: str) -> Path:
+    def checkpoint(self, model: Method, *inputs: str) -> Path:
         """A path outside the stage's outputs, which DVC deletes before it starts.
 
         It is named after all that training depends on, with any further folders in `inputs`, so
@@ -59,7 +60,7 @@ class Job:
         self._checkpoint = workspace.cache / "checkpoints" / f"{name}.safetensors"
         return self._checkpoint
 
-    def describe(self, model: Captioner) -> dict[str, object]:
+    def describe(self, model: Method) -> dict[str, object]:
         mixed = self.config.mixed_precision
         return {
             "device": torch.cuda.get_device_name() if self.device.type == "cuda" else "CPU",
@@ -67,21 +68,25 @@ class Job:
             "parameters": sum(weights.numel() for weights in model.parameters()),
         }
 
-    def decode(self, model: Captioner, split: Split) -> dict[str, str]:
-        captions = generate(model, split[1], self.config.beam)
-        return {clip.id: text for clip, text in zip(split[0], captions, strict=True)}
-
-    def store(
-        self, model: Captioner, history: list[dict[str, float]], **captions: dict[str, str]
-    ) -> None:
-        """Write the run's folder, with each split's captions in COCO results form."""
+    def store(self, model: Method, history: list[dict[str, float]], **outputs: object) -> None:
+        """Write the run's folder, with the model's output on each split."""
         folder = self.workspace.output(self.name)
         recipes = {name: store.recipe for name, store in self.stores.items()}
         trained = asdict(self.config) | {"seed": self.seed} | self.describe(model)
-        Run(self.method, model, recipes, self.config.beam, trained).save(folder)
+        Run(self.method, model, recipes, getattr(self.config, "beam", 0), trained).save(folder)
         write_json(folder / "history.json", history, indent=1)
-        for split, texts in captions.items():
-            items = [{"image_id": clip, "caption": text} for clip, text in texts.items()]
-            write_json(folder / f"{split}.json", items, indent=0)
+        for split, output in outputs.items():
+            write_json(folder / f"{split}.json", output, indent=0)
         if self._checkpoint:
             self._checkpoint.unlink(missing_ok=True)
+
+
+class CaptionJob(Job[DecodingConfig]):
+    @cached_property
+    def splits(self) -> list[Split]:
+        """Training, validation and test clips, each with their features on the device."""
+        features = ClipFeatures.load(self.stores, self.device, *self.clips)
+        return list(zip(self.clips, features, strict=True))
+
+    def decode(self, model: Captioner, split: Split) -> list[dict[str, str]]:
+        return coco_results(split[0], generate(model, split[1], self.config.beam))

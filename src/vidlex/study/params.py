@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import dataclass, field, replace
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +13,32 @@ from ruamel.yaml import YAML, YAMLError
 from vidlex.data.documents import read_text
 from vidlex.data.source import Source
 from vidlex.errors import VidlexError, some
-from vidlex.models.methods import method_module
+from vidlex.models.methods import CAPTIONS, PARAGRAPHS, RETRIEVAL, method_module, task_of
 from vidlex.text.frequency import FrequencyConfig
 from vidlex.text.vocabulary import TextConfig
-from vidlex.training.config import SelfCriticalConfig, TrainingConfig
-from vidlex.video.stream import Stream
+from vidlex.training.config import (
+    ParagraphConfig,
+    RankingConfig,
+    SelfCriticalConfig,
+    TrainingConfig,
+)
+from vidlex.video.stream import DETECTORS, Stream
 
 TUNED = "_scst"  # ends the name of a variant after self-critical training
+_TRAINING = {CAPTIONS: TrainingConfig, RETRIEVAL: RankingConfig, PARAGRAPHS: ParagraphConfig}
+# A report page's title, and the task that it needs a run of.
+PAGES = {
+    "data": ("Data", None),
+    "long_tail": ("Long tail", CAPTIONS),
+    "diffusion": ("Diffusion", CAPTIONS),
+    "ablation": ("RSFD ablation", CAPTIONS),
+    "window": ("DSS window", CAPTIONS),
+    "hmn": ("HMN", CAPTIONS),
+    "self_critical": ("Self-critical", CAPTIONS),
+    "examples": ("Examples", CAPTIONS),
+    "retrieval": ("HGR", RETRIEVAL),
+    "paragraphs": ("VLTinT", PARAGRAPHS),
+}
 
 
 @dataclass(frozen=True)
@@ -37,7 +57,8 @@ class Study:
     methods: dict[str, Setup]
     text: TextConfig
     frequency: FrequencyConfig
-    targets: str | None  # the sentence encoder for HMN's targets
+    targets: str | None  # the sentence encoder for HMN's and VLTinT's targets
+    roles: str | None  # for HGR's graphs: `spacy`, or a file of the data set's
     self_critical: SelfCriticalConfig
 
 
@@ -47,6 +68,7 @@ class Grid:
     seeds: list[int]
     variants: dict[str, list[str]]  # by method
     self_critical: dict[str, list[str]]  # those of them that are then tuned
+    pages: list[str]  # of the report, besides its summary
 
     def __post_init__(self) -> None:
         lists: dict[str, list] = {
@@ -60,16 +82,24 @@ class Grid:
         for method, names in self.self_critical.items():
             if untrained := set(names) - set(self.variants.get(method, ())):
                 raise ValueError(f"self_critical lists {some(untrained)}, and variants does not")
+            if names and task_of(method) != CAPTIONS:
+                raise ValueError(f"self_critical lists {method}, which is no clip captioner")
+        for page in self.pages:
+            if page not in PAGES or self.pages.count(page) > 1:
+                raise ValueError(f"pages must be some of {some(PAGES, 20)}, and none twice")
+            if (task := PAGES[page][1]) and not self.models(task):
+                raise ValueError(f"pages lists {page}, and variants has no model for {task}")
         if not all(0 <= seed < 2**32 for seed in self.seeds):
             raise ValueError("seeds must be from 0 to 4294967295")
 
-    def models(self) -> list[tuple[str, str]]:
-        """The method and variant of every model, tuned ones last."""
+    def models(self, task: str | None = None) -> list[tuple[str, str]]:
+        """The method and variant of every model, or of those for one task; tuned ones last."""
         return [
             (method, name + suffix)
             for suffix, group in (("", self.variants), (TUNED, self.self_critical))
             for method, names in group.items()
             for name in names
+            if task in (None, task_of(method))
         ]
 
 
@@ -81,7 +111,7 @@ class Experiment:
     variant: str
     streams: list[str]
     model: Any  # the method's own Config
-    training: TrainingConfig
+    training: Any  # its task's
 
 
 @dataclass(frozen=True)
@@ -98,18 +128,43 @@ class Params:
         base = _pick(self.study(study).methods, method, f"studies.{study}.methods")
         change = _pick(self.variants.get(method, {}), variant, f"variants.{method}")
         where = f"studies.{study}.methods.{method} with variants.{method}.{variant}: "
-        streams = change.streams or base.streams
-        if not streams:
-            raise VidlexError(f"params.yaml: {where}streams is missing")
-        for name in streams:
-            stream = _pick(self.study(study).features, name, f"studies.{study}.features")
-            if stream.extractor == "text":
-                raise VidlexError(f"params.yaml: {where}{name} holds the captions themselves")
-        if method == "hmn" and not self.study(study).targets:
-            raise VidlexError(f"params.yaml: studies.{study}.targets must name an encoder for HMN")
         model = _typed(method_module(method).Config, base.model | change.model, where + "model")
-        training = _typed(TrainingConfig, base.training | change.training, where + "training")
-        return Experiment(method, variant, streams, model, training)
+        training = base.training | change.training
+        training = _typed(_TRAINING[task_of(method)], training, where + "training")
+        streams = change.streams or base.streams
+        if hasattr(model, "streams") == bool(streams):
+            fault = "must be left out: the modalities name them" if streams else "is missing"
+            raise VidlexError(f"params.yaml: {where}streams {fault}")
+        experiment = Experiment(method, variant, streams or model.streams, model, training)
+        if fault := self._unmet(study, experiment):
+            raise VidlexError(f"params.yaml: {where}{fault}")
+        return experiment
+
+    def _unmet(self, name: str, experiment: Experiment) -> str:
+        """What the experiment needs and the study lacks."""
+        study, method, model = self.study(name), experiment.method, experiment.model
+        for stream in experiment.streams:
+            extractor = _pick(study.features, stream, f"studies.{name}.features").extractor
+            as_frames = method == "hgr" or (
+                method == "vltint" and stream in (*model.environment, model.scene)
+            )
+            if extractor == "text":
+                return f"{stream} holds the captions themselves"
+            if extractor in DETECTORS and as_frames:
+                return f"{stream} holds detections, and frames are needed"
+        if not study.targets and (
+            method == "hmn" or (method == "vltint" and model.contrastive_weight)
+        ):
+            return f"studies.{name}.targets must name an encoder for {method}"
+        if method == "hgr" and not study.roles:
+            return f"studies.{name}.roles must be spacy, or a file"
+        if (
+            method == "hgr"
+            and model.frozen
+            and study.features[experiment.streams[0]].extractor != "appearance"
+        ):
+            return "frozen needs the appearance features of an image-text model as the first stream"
+        return ""
 
     def grid(self, study: str) -> Grid:
         """The grid that is being run if it has this study, and otherwise the first that does."""
@@ -119,16 +174,30 @@ class Params:
         raise VidlexError(f"params.yaml: no grid lists the study {study!r}")
 
     def check(self) -> None:
-        """Resolve every variant in every study, so that a mistake shows before anything runs."""
-        for name in self.run.studies:
-            for method, variants in self.run.variants.items():
-                for variant in variants:
-                    self.experiment(name, method, variant)
-        for name, study in self.studies.items():
-            for method in study.methods:
+        """Resolve every variant, so that a mistake shows before anything runs.
+
+        A variant must suit each study whose grid lists it or, if none does, some study.
+        """
+        listed = set()
+        for grid in (self.run, *self.grids.values()):
+            for method, variants in grid.variants.items():
+                for study, variant in product(grid.studies, variants):
+                    self.experiment(study, method, variant)
+                    listed.add((method, variant))
+        for settings in self.studies.values():
+            for method in settings.methods:
                 method_module(method)
-                for variant in self.variants.get(method, {}):
-                    self.experiment(name, method, variant)
+        for method, changes in self.variants.items():
+            studies = [name for name, study in self.studies.items() if method in study.methods]
+            for variant in (name for name in changes if (method, name) not in listed):
+                errors = []
+                for name in studies:
+                    try:
+                        self.experiment(name, method, variant)
+                    except VidlexError as error:
+                        errors.append(error)
+                if errors and len(errors) == len(studies):
+                    raise errors[0]
 
 
 def load_params(path: Path) -> Params:

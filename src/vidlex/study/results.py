@@ -1,9 +1,9 @@
-"""Every system's captions and per-clip statistics: what the reports are computed from."""
+"""Every system's output and per-clip statistics: what the reports are computed from."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -13,10 +13,13 @@ from vidlex.metrics.bootstrap import Estimate, bootstrap
 from vidlex.metrics.coco import bleu_score, meteor_score
 from vidlex.metrics.longtail import DISTINCT, distinct_words
 from vidlex.metrics.measure import Measure, percentage
+from vidlex.metrics.retrieval import mean_rank, recall_sum
+from vidlex.models.methods import CAPTIONS, PARAGRAPHS, RETRIEVAL
 
 FORMAT = 1
 BASELINE = "baseline"
-_AGGREGATES = {"BLEU-4": bleu_score, "METEOR": meteor_score}
+HEADLINE = {CAPTIONS: "CIDEr", RETRIEVAL: "rsum", PARAGRAPHS: "CIDEr"}  # by which to choose
+_AGGREGATES = {"BLEU-4": bleu_score, "METEOR": meteor_score, "MnR": mean_rank, "rsum": recall_sum}
 
 type Key = tuple[str, str]
 """A method and one of its variants."""
@@ -30,11 +33,19 @@ class System:
     variant: str
     seed: int
     split: str
-    captions: list[str]
-    measures: dict[str, Measure]
+    captions: list[Any]  # a caption a clip, or sentences a video; none for retrieval
+    measures: dict[str, Measure] = field(default_factory=dict)  # by clip; paragraphs by video
+    task: str = CAPTIONS
+    figures: dict[str, float] = field(default_factory=dict)  # that no sum over clips gives
 
     def value(self, metric: str) -> float:
-        return distinct_words(self.captions) if metric == DISTINCT else self.measures[metric].value
+        if metric == DISTINCT:
+            return distinct_words(self.captions)
+        return self.figures[metric] if metric in self.figures else self.measures[metric].value
+
+    @property
+    def metrics(self) -> list[str]:
+        return [*self.measures, *self.figures, *[DISTINCT] * (self.task == CAPTIONS)]
 
 
 @dataclass
@@ -51,13 +62,17 @@ class Results:
     def mean(self, key: Key, metric: str, split: str = "test") -> float:
         return float(np.mean([run.value(metric) for run in self.runs(key, split)]))
 
+    def headline(self, key: Key) -> str:
+        return HEADLINE[self.runs(key)[0].task]
+
     def chosen(self, keys: Iterable[Key]) -> Key:
-        """The one with the best mean CIDEr on validation data."""
-        return max(keys, key=lambda key: self.mean(key, "CIDEr", "val"))
+        """The one with the best mean headline score on validation data."""
+        return max(keys, key=lambda key: self.mean(key, self.headline(key), "val"))
 
     def estimate(self, key: Key, metric: str, minus: Key | None = None) -> Estimate:
         """A test score, or its paired difference from another variant's, with an interval."""
-        videos = np.unique(self.test_videos, return_inverse=True)[1]
+        by_clip = self.runs(key)[0].task != PARAGRAPHS
+        videos = np.unique(self.test_videos, return_inverse=True)[1] if by_clip else None
         others = [run.measures[metric] for run in self.runs(minus)] if minus else []
         return bootstrap([run.measures[metric] for run in self.runs(key)], others, videos)
 
@@ -66,7 +81,7 @@ class Results:
         rows = [
             (s.method, s.variant, s.seed, s.split, metric, round(s.value(metric), 4))
             for s in self.systems
-            for metric in (*s.measures, DISTINCT)
+            for metric in s.metrics
         ]
         return pd.DataFrame(rows, columns=["method", "variant", "seed", "split", "metric", "value"])
 
@@ -82,7 +97,9 @@ class Results:
         fields = read_versioned(path, FORMAT)
         for system in fields["systems"]:
             system["measures"] = {
-                name: Measure(np.array(statistics), _AGGREGATES.get(name, percentage))
+                name: Measure(
+                    np.array(statistics), _AGGREGATES.get(name.split("_")[-1], percentage)
+                )
                 for name, statistics in system["measures"].items()
             }
         return cls([System(**system) for system in fields["systems"]], fields["test_videos"])

@@ -1,4 +1,4 @@
-"""A trained captioner's folder: weights, vocabulary, settings and the recipes of its features."""
+"""A trained model's folder: weights, vocabulary, settings and the recipes of its features."""
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -10,19 +10,20 @@ from safetensors.torch import load_file, save_file
 
 from vidlex.errors import VidlexError
 from vidlex.files import read_versioned, write_versioned
-from vidlex.models.captioner import Captioner
-from vidlex.models.methods import method_module
+from vidlex.models.base import Method
+from vidlex.models.methods import CAPTIONS, PARAGRAPHS, RETRIEVAL, method_module, task_of
 from vidlex.text.vocabulary import Vocabulary
 
 FORMAT = 1
+_COMMANDS = {CAPTIONS: "caption", RETRIEVAL: "search", PARAGRAPHS: "describe"}
 
 
 @dataclass
-class Run:
+class Run[M: Method]:
     method: str
-    model: Captioner
+    model: M
     recipes: dict[str, dict[str, Any]]  # for each stream that the model reads, in its order
-    beam: int
+    beam: int  # 0 for a model that writes nothing
     trained: dict[str, Any]  # how it was made: for the record only
 
     def save(self, folder: Path) -> None:
@@ -33,13 +34,20 @@ class Run:
         write_versioned(folder / "run.json", FORMAT, fields)
 
     @classmethod
-    def load(cls, folder: Path, device: torch.device | str = "cpu") -> Self:
+    def load(
+        cls, folder: Path, device: torch.device | str = "cpu", task: str | None = None
+    ) -> Self:
         if not (folder / "run.json").is_file():
             raise VidlexError(
                 f"{folder} is not a run: it has no run.json. Runs are at "
                 "runs/<study>/models/<method>/<variant>-<seed>."
             )
         fields = read_versioned(folder / "run.json", FORMAT)
+        if task and (found := task_of(fields.get("method", ""))) != task:
+            raise VidlexError(
+                f"{folder} is a run for {found}, which `vidlex {_COMMANDS[found]}` uses. "
+                f"`vidlex {_COMMANDS[task]}` needs one for {task}."
+            )
         vocabulary = Vocabulary.load(folder / "vocabulary.json")
         try:
             method = method_module(fields["method"])

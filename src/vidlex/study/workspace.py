@@ -21,6 +21,10 @@ def project_root() -> Path:
     raise VidlexError(f"There is no params.yaml in {Path.cwd()} or above it.")
 
 
+def run_name(method: str, variant: str, seed: int) -> str:
+    return f"models/{method}/{variant}-{seed}"
+
+
 class Workspace:
     """A study's settings and files. Run by hand, a notebook writes under scratch/ only."""
 

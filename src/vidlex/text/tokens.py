@@ -24,3 +24,7 @@ def ends_badly(words: list[str]) -> bool:
 def one_line(caption: str) -> str:
     """Collapse white space, every kind of line break included."""
     return " ".join(caption.split())
+
+
+def plain(caption: str) -> str:
+    return " ".join(tokenize(caption))

@@ -18,10 +18,10 @@ PAD, UNK, BOS, EOS = range(len(SPECIALS))
 @dataclass(frozen=True)
 class TextConfig:
     min_count: int = 1
-    max_words: int = 28  # longer training captions are cut
+    max_words: int | None = 28  # longer training captions are cut; None cuts the longest 1%
 
     def __post_init__(self) -> None:
-        require_positive(self, "min_count", "max_words")
+        require_positive(self, "min_count", *["max_words"] * (self.max_words is not None))
 
 
 @dataclass
@@ -32,11 +32,15 @@ class Vocabulary:
 
     @classmethod
     def build(cls, captions: Iterable[Sequence[str]], config: TextConfig) -> Self:
-        counts = Counter(word for caption in captions for word in caption)
+        counts: Counter[str] = Counter()
+        lengths = []
+        for caption in captions:
+            counts.update(caption)
+            lengths.append(len(caption))
         ranked = sorted(counts.items(), key=lambda item: (-item[1], item[0]))
         if not (kept := {word: n for word, n in ranked if n >= config.min_count}):
             raise VidlexError(f"No training word occurs text.min_count = {config.min_count} times.")
-        return cls(kept, config.max_words)
+        return cls(kept, config.max_words or sorted(lengths)[99 * len(lengths) // 100])
 
     @cached_property
     def words(self) -> list[str]:

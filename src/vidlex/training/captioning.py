@@ -61,7 +61,7 @@ class Likelihood:
         self.ids = [[encode(tokenize(text)) for text in clip.captions] for clip in self.clips]
         self.usual_length = float(np.mean([len(ids) - 1 for clip in self.ids for ids in clip]))
 
-    def batches(self, rng: np.random.Generator) -> list[Sequence[Row]]:
+    def batches(self, epoch: int, rng: np.random.Generator) -> list[Sequence[Row]]:
         lengths = [[len(ids) for ids in clip] for clip in self.ids]
         return plan_epoch(lengths, self.config.batch_size, self.config.captions_per_row, rng)
 

@@ -17,6 +17,7 @@ class Progress:
     totals: dict[str, Tensor] = field(default_factory=dict)  # loss terms, summed over those steps
     best: dict[str, Tensor] = field(default_factory=dict)  # the weights that validated best
     history: list[dict[str, float]] = field(default_factory=list)
+    average: dict[str, Tensor] = field(default_factory=dict)  # of the weights, if one is kept
 
 
 def save_checkpoint(
@@ -28,7 +29,7 @@ def save_checkpoint(
     if next(model.parameters()).is_cuda:
         random["cuda"] = torch.cuda.get_rng_state()
     groups = {"model": model.state_dict(), "best": progress.best, "totals": progress.totals}
-    groups |= {"random": random}
+    groups |= {"random": random, "average": progress.average}
     groups |= {str(index): state for index, state in optimiser.state_dict()["state"].items()}
     tensors = {
         f"{group}/{name}": t.cpu() for group, named in groups.items() for name, t in named.items()
@@ -55,4 +56,5 @@ def load_checkpoint(path: Path, model: nn.Module, optimiser: torch.optim.Optimiz
         torch.cuda.set_rng_state(groups["random"]["cuda"])
     device = next(model.parameters()).device
     totals = {name: groups["totals"][name].to(device) for name in terms}
-    return Progress(epoch, step, totals, groups.get("best", {}), history)
+    average = {name: mean.to(device) for name, mean in groups.get("average", {}).items()}
+    return Progress(epoch, step, totals, groups.get("best", {}), history, average)

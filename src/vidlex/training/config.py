@@ -20,13 +20,15 @@ class LoopConfig:
     weight_decay: float = 5e-4  # coupled L2, as in plain Adam
     gradient_clip: float = 5.0  # for each element
     mixed_precision: bool = True  # where the device has bfloat16
-    beam: int = 5
+    average: float = 0.0  # the decay of a moving average of the weights, which then stands for them
 
     def __post_init__(self) -> None:
-        require_positive(self, "epochs", "batch_size", "beam")
+        require_positive(self, "epochs", "batch_size")
         require_positive(self, "learning_rate", "learning_rate_decay", "gradient_clip")
         if min(self.weight_decay, self.warmup_steps) < 0:
             raise ValueError("weight_decay and warmup_steps must be at least 0")
+        if not 0 <= self.average < 1:
+            raise ValueError("average must be at least 0 and below 1")
 
     def rate(self, done: int, steps_per_epoch: int) -> float:
         """The learning rate after `done` steps of the whole run."""
@@ -38,7 +40,16 @@ class LoopConfig:
 
 
 @dataclass(frozen=True)
-class TrainingConfig(LoopConfig):
+class DecodingConfig(LoopConfig):
+    beam: int = 5
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_positive(self, "beam")
+
+
+@dataclass(frozen=True)
+class TrainingConfig(DecodingConfig):
     captions_per_row: int = 4  # of one clip, sharing one pass of the encoder
 
     def __post_init__(self) -> None:
@@ -47,7 +58,7 @@ class TrainingConfig(LoopConfig):
 
 
 @dataclass(frozen=True)
-class SelfCriticalConfig(LoopConfig):
+class SelfCriticalConfig(DecodingConfig):
     epochs: int = 16
     batch_size: int = 160  # samples
     learning_rate: float = 2e-4
@@ -60,3 +71,29 @@ class SelfCriticalConfig(LoopConfig):
         super().__post_init__()
         if self.samples < (2 if self.baseline == "mean" else 1):
             raise ValueError("samples must be at least 2 for the mean baseline, and otherwise 1")
+
+
+@dataclass(frozen=True)
+class RankingConfig(LoopConfig):
+    batch_size: int = 128
+    learning_rate: float = 1e-4
+    learning_rate_decay: float = 1.0
+    weight_decay: float = 0.0
+    captions_per_row: int = 4  # of one clip, sharing one encoding of it
+    easy_epochs: int = 1  # the first ones, in which all negatives count and not only the hardest
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_positive(self, "captions_per_row")
+
+
+@dataclass(frozen=True)
+class ParagraphConfig(DecodingConfig):
+    batch_size: int = 16  # sentences
+    learning_rate: float = 1e-4
+    schedule: Literal["exponential", "cosine"] = "cosine"
+    warmup_steps: int = 500
+    weight_decay: float = 0.0
+    gradient_clip: float = 1.0
+    average: float = 0.9999
+    beam: int = 1

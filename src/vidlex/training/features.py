@@ -46,6 +46,13 @@ class ClipFeatures:
             for clips in groups
         ]
 
+    @classmethod
+    def of(cls, streams: Sequence[Sequence[np.ndarray]], device: torch.device) -> Self:
+        """From each stream's (rows, width) array for each clip."""
+        counts = [np.array([len(rows) for rows in clips]) for clips in streams]
+        tables = [torch.from_numpy(np.concatenate(clips)).to(device) for clips in streams]
+        return cls(tables, [np.stack([n.cumsum() - n, n], 1) for n in counts])
+
     def __len__(self) -> int:
         return len(self.ranges[0])
 

@@ -18,8 +18,8 @@ from vidlex.training.config import LoopConfig
 
 
 class Objective[Batch](Protocol):
-    def batches(self, rng: np.random.Generator) -> Sequence[Batch]:
-        """An epoch's plan. It must depend on `rng` alone, since a resumed run makes it again."""
+    def batches(self, epoch: int, rng: np.random.Generator) -> Sequence[Batch]:
+        """An epoch's plan. It must depend on these alone, since a resumed run makes it again."""
 
     def losses(self, batch: Batch, rng: np.random.Generator) -> dict[str, Tensor]:
         """Named terms, of which `loss` is minimised."""
@@ -47,7 +47,9 @@ def fit[Batch](
     _prepare(device)
     torch.manual_seed(seed)
     optimiser = torch.optim.Adam(model.parameters(), weight_decay=config.weight_decay, fused=True)
-    progress = Progress()
+    progress, weights = Progress(), dict(model.named_parameters())
+    if config.average:
+        progress.average = {name: weight.detach().clone() for name, weight in weights.items()}
     if checkpoint and checkpoint.exists():
         progress = load_checkpoint(checkpoint, model, optimiser)
         print(f"Resuming in epoch {progress.epoch + 1}, after step {progress.step}", flush=True)
@@ -58,7 +60,7 @@ def fit[Batch](
     while progress.epoch < config.epochs:
         began = monotonic()
         model.train()
-        batches = objective.batches(np.random.default_rng([seed, progress.epoch]))
+        batches = objective.batches(progress.epoch, np.random.default_rng([seed, progress.epoch]))
         for batch in batches[progress.step :]:
             done = progress.epoch * len(batches) + progress.step
             optimiser.param_groups[0]["lr"] = config.rate(done, len(batches))
@@ -70,6 +72,9 @@ def fit[Batch](
             nn.utils.clip_grad_value_(model.parameters(), config.gradient_clip, foreach=True)
             optimiser.step()
             optimiser.zero_grad()
+            share = 1 - min(config.average, (1 + done) / (10 + done))
+            for name, mean in progress.average.items():
+                mean.lerp_(weights[name].detach(), share)
             for name, value in terms.items():
                 progress.totals[name] = progress.totals.get(name, 0.0) + value.detach()
             if checkpoint and monotonic() - saved >= save_every:
@@ -94,11 +99,19 @@ def _end_epoch(
     model: nn.Module, validate: Callable[[], float], progress: Progress, means: dict[str, float]
 ) -> None:
     model.eval()
+    _exchange(model, progress.average)
     score = validate()
     # A tie goes to the later weights: a tiny validation set may score 0 throughout.
     if all(score >= past["validation"] for past in progress.history):
         progress.best = {name: value.clone() for name, value in model.state_dict().items()}
+    _exchange(model, progress.average)
     progress.history.append({"epoch": progress.epoch, **means, "validation": score})
+
+
+def _exchange(model: nn.Module, others: dict[str, Tensor]) -> None:
+    for name, other in others.items():
+        weight = model.get_parameter(name)
+        weight.data, others[name] = other, weight.data
 
 
 def _prepare(device: torch.device) -> None:

@@ -52,7 +52,7 @@ class SelfCritical:
             [[[*tokenize(text), SPECIALS[EOS]] for text in clip.captions] for clip in train[0]]
         )
 
-    def batches(self, rng: np.random.Generator) -> list[Sequence[int]]:
+    def batches(self, epoch: int, rng: np.random.Generator) -> list[Sequence[int]]:
         size = max(1, self.config.batch_size // self.config.samples)
         return list(batched(rng.permutation(len(self.features)).tolist(), size))
 

@@ -129,6 +129,13 @@ class VideoFile:
         """Decode the first frame."""
         next(self.read([[0]]))
 
+    def every_frame(self, size: tuple[int, int]) -> Iterator[tuple[float, av.VideoFrame]]:
+        """Each frame's start time, and the frame in RGB at this width and height."""
+        with self._reading():
+            for index, frame in self._from_start():
+                start = self._edges[min(index, len(self._ticks) - 1)] * self._tick
+                yield float(start), self._reformatter.reformat(frame, *size, format="rgb24")
+
     def read(self, groups: Sequence[Sequence[int]]) -> Iterator[tuple[int, Frames]]:
         """Decode groups of frames in one forward pass; yield each, with its place, when whole."""
         users = Counter(index for group in groups for index in set(group))

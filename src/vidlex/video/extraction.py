@@ -27,8 +27,8 @@ type Recipes = Mapping[str, dict[str, Any]]
 class Extractors:
     """The extractors of some streams, each loaded when it is first needed."""
 
-    def __init__(self, recipes: Recipes) -> None:
-        self.recipes = recipes
+    def __init__(self, recipes: Recipes, widths: Mapping[str, int] | None = None) -> None:
+        self.recipes, self._widths = recipes, widths or {}  # those that a trained model expects
         self._loaded: dict[str, Extractor] = {}
 
     def __call__(
@@ -48,6 +48,11 @@ class Extractors:
                 rows["features"] = rows["features"].astype(np.float16)
                 if not np.isfinite(rows["features"]).all():
                     raise VidlexError(f"{path}: the {name} features are not finite.")
+                if (width := rows["features"].shape[1]) != self._widths.get(name, width):
+                    raise VidlexError(
+                        f"The model expects {name} features {self._widths[name]} wide, and its "
+                        f"extractor gives {width}: it was trained on a file from another one."
+                    )
                 parts[name].append(rows | {"position": times / file.duration})
         return {name: _in_time_order(rows) for name, rows in parts.items()}
 
@@ -88,10 +93,7 @@ class Extraction:
         self.folder = folder
         self.recipes = {name: stream.recipe() for name, stream in streams.items()}
         self.imported = imported_features(streams, folder)
-        self._caches = {
-            name: cache / fingerprint(REVISION, recipe, _local_weights(recipe["model"]))
-            for name, recipe in self.recipes.items()
-        }
+        self._caches = {name: cache / recipe_key(recipe) for name, recipe in self.recipes.items()}
 
     def _entry(self, stream: str, video: Video) -> Path:
         """Named by content, so a renamed video is not computed again and a replaced one is."""
@@ -163,7 +165,9 @@ def _caption_rows(video: Video, model: str) -> Rows:
     return {"features": embed_text(texts, model).astype(np.float16), "event": events}
 
 
-def _local_weights(model: str | None) -> list[str]:
-    """The content of a model's folder, so that new weights under an old name are noticed."""
+def recipe_key(recipe: Mapping[str, Any]) -> str:
+    """It covers the content of a model's folder, so new weights under an old name are noticed."""
+    model = recipe["model"]
     files = sorted(Path(model).glob("*")) if model and Path(model).is_dir() else []
-    return [file_digest(file) for file in files if file.suffix in (".safetensors", ".json")]
+    weights = [file_digest(file) for file in files if file.suffix in (".safetensors", ".json")]
+    return fingerprint(REVISION, recipe, weights)

@@ -110,11 +110,20 @@ class Objects:
 
 
 @cache
+def has_text_side(name: str) -> bool:
+    with loading(name):
+        return hasattr(transformers.AutoConfig.from_pretrained(_hub_name(name)), "text_config")
+
+
+@cache
 def _text_side(name: str) -> tuple[Any, Any]:
     with loading(name):
-        model = load_frozen(transformers.AutoModel, _hub_name(name))
-        if not hasattr(model, "get_text_features"):
+        if not has_text_side(name):
             raise ValueError("it has no text side; use an image-text model such as SigLIP 2")
+        siglip = transformers.AutoConfig.from_pretrained(name).model_type == "siglip"
+        model = load_frozen(
+            transformers.SiglipTextModel if siglip else transformers.AutoModel, name
+        )
         return model, transformers.AutoTokenizer.from_pretrained(name)
 
 
@@ -122,7 +131,8 @@ def _text_side(name: str) -> tuple[Any, Any]:
 def embed_text(texts: Sequence[str], name: str) -> np.ndarray:
     """(texts, width), not normalised, in the space of the same model's appearance features."""
     model, tokenizer = _text_side(name)
-    length = model.config.text_config.max_position_embeddings
+    length = getattr(model.config, "text_config", model.config).max_position_embeddings
+    embed = getattr(model, "get_text_features", model)
     parts = []
     for batch in batched(texts, 64):
         # SigLIP was trained on lower case, padded to full length, and reads the last position.
@@ -131,5 +141,5 @@ def embed_text(texts: Sequence[str], name: str) -> np.ndarray:
             lower, padding="max_length", max_length=length, truncation=True, return_tensors="pt"
         )
         ids = tokens["input_ids"].to(model.device)
-        parts.append(_numpy(model.get_text_features(input_ids=ids).pooler_output))
+        parts.append(_numpy(embed(input_ids=ids).pooler_output))
     return np.concatenate(parts)

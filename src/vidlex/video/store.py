@@ -12,9 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from vidlex.data.corpus import Clip
+from vidlex.data.corpus import Clip, Span
 from vidlex.errors import VidlexError
 from vidlex.files import read_versioned, write_versioned
+from vidlex.video.stream import DETECTORS
 
 FORMAT = 1
 
@@ -77,16 +78,29 @@ class FeatureStore:
         return self._rows[video]
 
     def clip_rows(self, clip: Clip) -> tuple[int, int]:
-        """First row and row count of a clip: those inside its span, or else the nearest one."""
+        """First row and row count of a clip."""
         rows = self._video_rows(clip.video.id)
-        if clip.span is None:
-            return rows.start, rows.stop - rows.start
-        if not clip.video.duration:
+        if clip.span and not clip.video.duration:
             raise VidlexError(f"{clip.video.id}: a segment needs the video file, for its duration.")
-        positions = self.columns["position"][rows]
-        start, end = np.divide(clip.span, clip.video.duration)
-        first, last = np.searchsorted(positions, start), np.searchsorted(positions, end, "right")
-        if first == last and len(positions):
-            first = np.abs(positions - (start + end) / 2).argmin()
-            last = first + 1
-        return rows.start + int(first), int(last - first)
+        part = span_rows(
+            self.columns["position"][rows], clip.span, clip.video.duration, self.recipe
+        )
+        return rows.start + part.start, part.stop - part.start
+
+    def clip(self, clip: Clip) -> Rows:
+        first, count = self.clip_rows(clip)
+        return {name: values[first : first + count] for name, values in self.columns.items()}
+
+
+def span_rows(
+    positions: np.ndarray, span: Span, duration: float | None, recipe: dict[str, Any]
+) -> slice:
+    """The rows inside a span, or else the nearest frame's. Objects seen elsewhere do not count."""
+    if span is None or not duration:
+        return slice(0, len(positions))
+    start, end = np.divide(span, duration)
+    first, last = np.searchsorted(positions, start), np.searchsorted(positions, end, "right")
+    if first == last and len(positions) and recipe.get("extractor") not in DETECTORS:
+        first = np.abs(positions - (start + end) / 2).argmin()
+        last = first + 1
+    return slice(int(first), int(last))

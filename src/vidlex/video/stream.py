@@ -10,6 +10,7 @@ DEFAULT_MODELS = {
     "objects": "facebook/detr-resnet-50",
     "text": SIGLIP,
 }
+DETECTORS = ("objects", "regions")  # whose rows are things in a frame, not frames
 MAX_FRAMES = 128
 
 
@@ -31,7 +32,7 @@ class Stream:
             raise ValueError(f"only these extractors take a model: {', '.join(DEFAULT_MODELS)}")
         if self.frames is not None and not 1 <= self.frames <= MAX_FRAMES:
             raise ValueError(f"frames must be from 1 to {MAX_FRAMES}")
-        if self.file and self.extractor in ("objects", "regions", "text"):
+        if self.file and self.extractor in (*DETECTORS, "text"):
             raise ValueError(f"the {self.extractor} extractor cannot continue a file of features")
 
     def recipe(self) -> dict[str, Any]:
@@ -39,5 +40,5 @@ class Stream:
         return {
             "extractor": self.extractor,
             "model": self.model or DEFAULT_MODELS.get(self.extractor or ""),
-            "frames": self.frames or (2 if self.extractor in ("objects", "regions") else 8),
+            "frames": self.frames or (2 if self.extractor in DETECTORS else 8),
         }

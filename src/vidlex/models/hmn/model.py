@@ -9,13 +9,14 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from vidlex.errors import VidlexError
+from vidlex.models.base import frequency_bias
 from vidlex.models.captioner import Captioner, Packed, Reading
 from vidlex.models.hmn.config import Config
 from vidlex.models.hmn.encoder import Encoder, Level
 from vidlex.models.hmn.lstm import LstmGenerator
-from vidlex.models.hmn.targets import Supervision
 from vidlex.models.hmn.transformer import TransformerGenerator
-from vidlex.text.vocabulary import EOS, SPECIALS, Vocabulary
+from vidlex.models.targets import Supervision
+from vidlex.text.vocabulary import Vocabulary
 
 RELEASED_BATCH = 64  # the released weights suit cosine terms summed over this many
 
@@ -46,10 +47,7 @@ class Model(Captioner[Any]):
         else:
             self.generator = TransformerGenerator(config, len(vocabulary))
             self.head = nn.Linear(config.width, len(vocabulary))
-        # Starting from the words' frequencies spares the hidden states from having to encode them.
-        counts = torch.tensor([1.0] * len(SPECIALS) + list(vocabulary.counts.values()))
-        counts[EOS] = counts.max()
-        self.head.bias.data = (counts / counts.sum()).log()
+        self.head.bias.data = frequency_bias(vocabulary)
 
     def losses(self, features: Sequence[Tensor], batch: Packed) -> dict[str, Tensor]:
         """The word loss is a mean over tokens, and each cosine term a mean over captions."""

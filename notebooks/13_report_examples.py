@@ -22,7 +22,7 @@ page, evidence = Page(workspace, "examples"), Evidence(workspace)
 results, labels = evidence.results, evidence.labels
 clips, classes = page.corpus.clips("test"), workspace.vocabulary().classes["ratio"]
 
-chosen = evidence.chosen
+chosen = evidence.chosen()
 run = results.runs(chosen)[0]
 scores = run.measures["CIDEr"].by_clip
 rare_hits = sum(run.measures[f"{name} recall"].statistics[:, 0] for name in ("LFT", "UMT"))

@@ -12,14 +12,14 @@ import numpy as np
 from IPython.display import display
 
 from vidlex.metrics.coco import METRICS
-from vidlex.models.hmn.targets import Targets
+from vidlex.models.targets import Targets
 from vidlex.report.clips import clip_strip
 from vidlex.report.entities import CPU, query_names, query_table, word_attention
 from vidlex.report.evidence import Evidence
 from vidlex.report.figures import attention_figure, interval_figure
 from vidlex.report.page import Page
 from vidlex.study.run import Run
-from vidlex.study.workspace import Workspace
+from vidlex.study.workspace import Workspace, run_name
 from vidlex.training.features import ClipFeatures
 
 workspace = Workspace(study)
@@ -65,7 +65,7 @@ if keys:
 inspected = full in present and "entity" in evidence.experiments[full].model.levels
 if inspected:
     first = results.runs(full)[0]
-    run = Run.load(workspace.input(f"models/hmn/full-{first.seed}"))
+    run = Run.load(workspace.input(run_name(*full, first.seed)))
     stores, targets = workspace.stores(list(run.recipes)), Targets.load(workspace.input("targets"))
     train = page.corpus.clips("train")
     train = train[:: -(-len(train) // 1000)]

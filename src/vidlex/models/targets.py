@@ -1,4 +1,4 @@
-"""HMN's linguistic targets: embeddings of a caption's nouns, predicate and whole text."""
+"""Targets for training: frozen embeddings of a caption's nouns, predicate and whole text."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from vidlex.errors import VidlexError
 from vidlex.files import read_versioned, write_versioned
 
 FORMAT = 1
@@ -59,12 +60,22 @@ class Targets:
 
         return supervise
 
+    def sentences(self, device: torch.device) -> Callable[[Sequence[str]], Tensor]:
+        supervise = self.supervisor(device)
+        return lambda captions: supervise(captions).sentence
+
     def save(self, folder: Path) -> None:
         fields = {"strings": self.strings, "captions": self.captions}
         write_versioned(folder / "index.json", FORMAT, fields)
         np.save(folder / "embeddings.npy", self.embeddings)
 
     @classmethod
-    def load(cls, folder: Path) -> Self:
+    def load(cls, folder: Path, width: int | None = None) -> Self:
+        """`width` is that of the model which is to learn from them."""
         fields = read_versioned(folder / "index.json", FORMAT)
-        return cls(**fields, embeddings=np.load(folder / "embeddings.npy", allow_pickle=False))
+        embeddings = np.load(folder / "embeddings.npy", allow_pickle=False)
+        if width not in (None, embeddings.shape[1]):
+            raise VidlexError(
+                f"params.yaml: set the model's text_width to the encoder's, {embeddings.shape[1]}."
+            )
+        return cls(**fields, embeddings=embeddings)

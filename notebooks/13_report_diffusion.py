@@ -18,7 +18,7 @@ from vidlex.report.figures import histogram_figure
 from vidlex.report.page import Page
 from vidlex.report.tables import host_table
 from vidlex.study.run import Run
-from vidlex.study.workspace import Workspace
+from vidlex.study.workspace import Workspace, run_name
 
 workspace = Workspace(study)
 page, evidence = Page(workspace, "diffusion"), Evidence(workspace)
@@ -28,7 +28,7 @@ diffusing = [key for key, e in evidence.experiments.items() if key[0] == "rsfd" 
 hosts = [{}]
 if diffusing:
     key = evidence.results.chosen(diffusing)
-    runs = [Run.load(workspace.input(f"models/rsfd/{key[1]}-{seed}")) for seed in seeds[:2]]
+    runs = [Run.load(workspace.input(run_name(*key, seed))) for seed in seeds[:2]]
     hosts = [run.model.host_words() for run in runs]
 
 # %%

@@ -21,7 +21,7 @@ page, evidence = Page(workspace, "long_tail"), Evidence(workspace)
 vocabulary, thresholds = workspace.vocabulary(), workspace.settings.frequency
 classes = class_table(vocabulary)
 rare = classes.query("Rule == 'ratio' and Class == 'LFT'").iloc[0]
-chosen = evidence.chosen
+chosen = evidence.chosen()
 
 if rare["Words"]:
     finding = (
@@ -78,7 +78,7 @@ page.figure(
 # %%
 metrics = [f"{name} {kind}" for name in CLASSES for kind in ("recall", "precision")]
 page.table(
-    evidence.score_table([*evidence.experiments, *evidence.trivial], [*metrics, "distinct words"]),
+    evidence.score_table([*evidence.trained(), *evidence.trivial()], [*metrics, "distinct words"]),
     "long_tail",
     f"Percentages, as means over {evidence.basis()}. Recall is the share of a class's words in a "
     "clip's references that the caption uses; one caption cannot hold them all. Precision is the "

@@ -17,7 +17,7 @@ from vidlex.metrics.coco import METRICS
 from vidlex.report.evidence import Evidence
 from vidlex.report.figures import curves_figure, interval_figure
 from vidlex.report.page import Page
-from vidlex.study.workspace import Workspace
+from vidlex.study.workspace import Workspace, run_name
 
 workspace = Workspace(study)
 page, evidence = Page(workspace, "self_critical"), Evidence(workspace)
@@ -73,7 +73,7 @@ if tuned:
 curves = []
 for key in tuned:
     for run in results.runs(key):
-        history = workspace.input(f"models/{run.method}/{run.variant}-{run.seed}/history.json")
+        history = workspace.input(run_name(run.method, run.variant, run.seed)) / "history.json"
         curves.append((labels[key], evidence.colours[key], json.loads(history.read_bytes())))
 if tuned:
     rewards = {"sample reward": "reward of samples", "greedy reward": "reward of greedy caption"}

@@ -1,0 +1,57 @@
+# %% [markdown]
+# # Who does what to whom?
+#
+# Turns every caption into HGR's role graph, and makes the altered captions of the binary selection
+# test. A graph depends on its own sentence alone.
+#
+# Reads `corpus.json` and `studies.<study>.roles`. Writes `graphs/`, which is empty for a study
+# without that setting. spaCy parses about 1,000 captions a second.
+
+# %% tags=["parameters"]
+study = "toy"
+
+# %%
+import pandas as pd
+
+from vidlex.data.corpus import SPLITS
+from vidlex.report.graphs import graph_figure
+from vidlex.study.graphs import Graphs, given_roles, make_choices, parsed_roles
+from vidlex.study.workspace import Workspace
+from vidlex.text.graphs import Graph
+from vidlex.text.tokens import plain
+
+workspace = Workspace(study)
+source, corpus = workspace.settings.roles, workspace.corpus()
+train, val, test = (corpus.clips(split) if source else [] for split in SPLITS)
+written = (text for clip in train + val + test for text in (*clip.captions, clip.video.query or ""))
+texts = [text for text in dict.fromkeys(map(plain, written)) if text]
+
+# %% [markdown]
+# Roles come from the study's file, if it names one. The other captions get theirs by rule from
+# spaCy's dependency parse: a subject is ARG0 and an object ARG1, the other way round in a passive;
+# a conjoined verb borrows its partner's subject; and a preposition decides its phrase's role.
+
+# %%
+given = {} if source in (None, "spacy") else given_roles(workspace.input("raw") / source, texts)
+roles = given | parsed_roles([text for text in texts if text not in given])
+verbless = sum(not sentence.usable() for sentence in roles.values())
+print(f"{len(texts):,} captions: {len(given):,} with given roles, {verbless:,} without a verb")
+
+# %% [markdown]
+# Each test clip gets up to five wrong captions, made by editing the spans of a true one. They are
+# parsed afresh, as the true one was. Where that had given roles, they keep those.
+
+# %%
+choices, altered = make_choices(train, test, roles, workspace.settings.data.seed)
+afresh = {choice.altered for choice in choices if choice.true not in given}
+roles = altered | parsed_roles(sorted(afresh - roles.keys())) | roles
+pd.DataFrame(choices[:5])
+
+# %% [markdown]
+# The event node stands for the whole sentence. Each verb is an action, and each of its arguments an
+# entity. A caption without a verb gets its noun phrases as entities.
+
+# %%
+graphs = Graphs({text: Graph.build(sentence) for text, sentence in roles.items()}, choices)
+graphs.save(workspace.output("graphs"))
+graph_figure([graphs.by_text[text] for text in texts[:1]]) if texts else None

@@ -1,0 +1,179 @@
+# %% [markdown]
+# # Does a role graph beat one flat sentence vector?
+#
+# HGR beside VSE++ and the frozen model, its ablations and levels, binary selection, and a look
+# inside. Reads `scores/`, `graphs/` and the runs, and becomes `retrieval.html`. Takes seconds.
+
+# %% tags=["parameters"]
+study = "toy"
+
+# %%
+import json
+
+import numpy as np
+import pandas as pd
+from IPython.display import display
+
+from vidlex.metrics.retrieval import DIRECTIONS, Benchmark
+from vidlex.models.hgr.text import LEVELS
+from vidlex.models.methods import RETRIEVAL
+from vidlex.report.alignment import alignment, alignment_figure
+from vidlex.report.clips import card, clip_strip
+from vidlex.report.evidence import Evidence
+from vidlex.report.figures import interval_figure
+from vidlex.report.graphs import graph_figure
+from vidlex.report.page import Page
+from vidlex.study.graphs import Graphs, parsed_roles
+from vidlex.study.run import Run
+from vidlex.study.workspace import Workspace, run_name
+from vidlex.text.alterations import KINDS
+from vidlex.text.graphs import Graph
+from vidlex.training.ranking import asker, frame_blocks, read_frames
+
+workspace = Workspace(study)
+page, evidence = Page(workspace, "retrieval"), Evidence(workspace, RETRIEVAL)
+results, labels, chosen = evidence.results, evidence.labels, evidence.chosen()
+keys, clips = [*evidence.trained(), *evidence.trivial()], page.corpus.clips("test")
+full, benchmark = ("hgr", "full"), Benchmark.of(clips)
+
+contrasts = [
+    (full, ("hgr", "vse")),
+    (("hgr", "frozen"), ("hgr", "frozen_flat")),
+    (chosen, evidence.trivial()[-1]),
+]
+page.header(
+    "Does a role graph beat one flat sentence vector?",
+    f"Validation data picks {labels[chosen]}, whose text-to-video R@1 is "
+    f"{results.mean(chosen, 't2v_R@1'):.1f} on {evidence.basis()}.",
+    *(
+        f"{labels[a]} against {labels[b]}: {evidence.sentence(a, 'rsum', b)}"
+        for a, b in contrasts
+        if a in keys and b in keys
+    ),
+)
+
+# %% [markdown]
+# **HGR** matches a caption's event, actions and entities each with its own view of the frames.
+# **VSE++** matches one sentence vector with the mean frame. Both learn their text side from this
+# study's captions alone. A **frozen start** keeps the text side of the image-text model that made
+# the features, learns small changes to both sides, and marks down clips that match the training
+# captions in general. **R@K** is the share of queries answered within the first K results, and
+# **rsum** adds all six.
+#
+# ## Scores
+
+# %%
+for direction, title in zip(DIRECTIONS, ("Text to video", "Video to text"), strict=True):
+    metrics = [f"{direction}_{name}" for name in ("R@1", "R@5", "R@10", "MedR", "MnR")]
+    caption = (
+        f"{title}: {len(benchmark.queries):,} captions and {len(benchmark.gallery):,} clips; "
+        f"{benchmark.protocol}. A tie counts against. MedR and MnR are the median and mean rank."
+    )
+    display(page.table(evidence.score_table(keys, [*metrics, "rsum"]), direction, caption))
+
+# %%
+scratch = [key for key in evidence.trained() if not evidence.experiments[key].model.frozen]
+absent = [name for name in workspace.params.variants["hgr"] if ("hgr", name) not in keys]
+if full in scratch and (others := [key for key in scratch if key != full]):
+    panels = {
+        f"change in {title}": evidence.rows(others, metric, full)
+        for metric, title in {"rsum": "rsum", "t2v_R@1": "text-to-video R@1"}.items()
+    }
+    caption = "Paired differences from the full HGR, with 95% intervals; crosses are single seeds."
+    table = evidence.difference_table(others, ["rsum", "t2v_R@1"], full)
+    display(
+        page.heading("Ablations"),
+        page.figure(interval_figure(panels), "hgr", caption),
+        page.table(table, "hgr_differences", "Test differences from the full HGR."),
+    )
+page.text(f"Not run in this study: {', '.join(absent)}." * bool(absent))
+
+# %%
+layered = [key for key in scratch if evidence.experiments[key].model.graph]
+if layered:
+    table = evidence.score_table(layered, [*(f"{level}_rsum" for level in LEVELS), "rsum"])
+    caption = "Test rsum when one level of a trained model ranks alone, and when all three do."
+    display(page.heading("Each level alone"), page.table(table, "levels", caption))
+
+# %% [markdown]
+# ## Binary selection
+#
+# The system sees a clip, a true caption and an altered one, and should score the true one higher.
+# Chance is 50. An odd sentence can be spotted without the video, so the control shows each item
+# with another clip: only what a system gains over its control comes from looking. These items are
+# generated here, and do not compare with the paper's.
+
+# %%
+graphs = Graphs.load(workspace.input("graphs"))
+counts = pd.Series([choice.kind for choice in graphs.choices]).value_counts()
+kinds, rows = [kind for kind in KINDS if kind in counts], []
+for key in (key for key in keys if kinds and key[1] != "chance"):
+    for test, shown in {"selection": "true", "shuffled": "another"}.items():
+        shares = [results.mean(key, f"{test}_{kind}") for kind in kinds]
+        rows.append((labels[key] * (shown == "true"), shown, *shares, float(np.mean(shares))))
+table = pd.DataFrame(rows, columns=["System", "Clip", *map(str.capitalize, kinds), "Mean"])
+sizes = ", ".join(f"{counts.get(kind, 0):,} {kind}" for kind in KINDS)
+page.table(table, "selection", f"Accuracy, with a tie counted as a half. Items: {sizes}.")
+
+# %% [markdown]
+# ## Best and worst queries
+#
+# For the model chosen on validation data: the first two queries that it ranks best, the median, and
+# the two worst.
+
+# %%
+seed = results.runs(chosen)[0].seed
+found = json.loads((workspace.input(run_name(*chosen, seed)) / "test.json").read_bytes())
+ranks = np.array(found["ranks"]["fused"]["t2v"])
+order, wanted = np.argsort(ranks, kind="stable"), dict(benchmark.right[::-1].tolist())
+rules = {"Best": order[:2], "Median": order[[len(order) // 2]], "Worst": order[-2:]}
+picks = {int(query): rule for rule, queries in rules.items() for query in queries}
+cards, public = [], []
+for query, rule in picks.items():
+    right, top = (clips[benchmark.gallery[n]] for n in (wanted[query], found["first"][query]))
+    title = f"{rule}: {right.id} comes at rank {ranks[query]:,}"
+    strips, lines = clip_strip(workspace, right), {"Query": [benchmark.queries[query]]}
+    if ranks[query] > 1:
+        strips += f"<p>Ranked first instead:</p>{clip_strip(workspace, top)}"
+    cards.append(card(title, strips, lines | {"Ranked first": [top.id]}, {}))
+    public.append(card(title, "", {"Ranked first": [top.id]}, {}))
+page.restricted("".join(cards), "".join(public))
+
+# %% [markdown]
+# ## Role graphs and alignment
+#
+# The event is the whole sentence, each verb is an action, and each argument an entity with its
+# role. Every action and entity attends to the frames that it matches best.
+
+# %%
+shown = [graphs.by_text[benchmark.queries[query]] for query in picks]
+caption = "The role graphs of the queries above."
+if workspace.settings.roles == "spacy":
+    ours = ["a woman peels an onion and drops it into a pan", "a truck is washed by two men"]
+    examples = graph_figure([Graph.build(roles) for roles in parsed_roles(ours).values()])
+    display(page.figure(examples, "made_up", "The role graphs of two made-up sentences."))
+plot = graph_figure(shown)
+page.figure(plot, "graphs", caption) if page.synthetic else page.private_figure(plot, caption)
+
+# %%
+for key in layered[:1]:
+    run = Run.load(workspace.input(run_name(*key, seed)))
+    stores, ask = workspace.stores(list(run.recipes)), asker(run.model, graphs.by_text, None)
+    pairs = [(query, graph) for query, graph in zip(picks, shown, strict=True) if graph.entities]
+    for number, (query, graph) in enumerate(pairs[:2], 1):
+        clip = clips[benchmark.gallery[wanted[query]]]
+        [frames] = frame_blocks(read_frames(stores, [clip], run.model.device), run.model.readings)
+        weights = alignment(run.model, ask([benchmark.queries[query]]), *frames)
+        nodes = [*graph.actions, *graph.entities]
+        caption = f"Where the nodes of its query look in {clip.id}, for {labels[key]}."
+        named = alignment_figure(weights, [f"{n.label}: {graph.phrase(n)}" for n in nodes])
+        bare = named if page.synthetic else alignment_figure(weights, [n.label for n in nodes])
+        public = page.figure(bare, f"alignment_{number}", caption).html
+        private = clip_strip(workspace, clip) + page.private_figure(named, caption).html
+        display(page.restricted(private, public, note=False))
+
+# %%
+page.footer(
+    evidence.method_note(),
+    "Resampling draws the queries again and keeps the set that is searched.",
+)

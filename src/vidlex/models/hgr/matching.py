@@ -1,0 +1,66 @@
+"""Matching text nodes with frames. Frames are the first axis, so sums over them vectorise."""
+
+from typing import NamedTuple, Self
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from vidlex.models.layers import linear
+
+SHARPNESS = 4.0  # the paper's λ
+
+
+class Frames(NamedTuple):
+    """Clips' frame vectors, ready to be matched with any number of nodes."""
+
+    units: Tensor  # (frames, clips, width): of unit length, and 0 on padding
+    padding: Tensor  # (frames, clips, 1): −inf there
+    gram: Tensor | None  # (clips, frames, frames), of the vectors as they were
+
+    @classmethod
+    def of(cls, vectors: Tensor, real: Tensor, gram: bool = False) -> Self:
+        """From (clips, frames, width), and the mask of real frames."""
+        vectors = vectors.float() * real[..., None]
+        with torch.autocast(vectors.device.type, enabled=False):
+            products = vectors @ vectors.mT if gram else None
+        units = F.normalize(vectors, dim=-1).transpose(0, 1).contiguous()
+        return cls(units, torch.where(real, 0.0, -torch.inf).T[..., None], products)
+
+    def part(self, clips: slice) -> Self:
+        gram = None if self.gram is None else self.gram[clips]
+        return type(self)(self.units[:, clips], self.padding[:, clips], gram)
+
+    def cosines(self, nodes: Tensor) -> Tensor:
+        """(frames, clips, nodes)."""
+        products = linear(F.normalize(nodes.float(), dim=-1), self.units.flatten(0, 1))
+        return products.T.float().contiguous().unflatten(0, self.units.shape[:2])
+
+    def pooled(self, cosines: Tensor, weights: Tensor) -> Tensor:
+        """(clips, nodes): the weighted cosine or, given `gram`, that with the weighted frame.
+
+        The Gram matrix gives the length of each weighted frame without its being formed.
+        """
+        if self.gram is None:
+            return (weights * cosines).sum(0)
+        lengths = self.gram.diagonal(dim1=1, dim2=2).clamp_min(1e-20).sqrt().T[..., None]
+        by_clip = weights.transpose(0, 1)
+        with torch.autocast(weights.device.type, enabled=False):
+            squares = (by_clip * (self.gram @ by_clip)).sum(1)
+        return (weights * lengths * cosines).sum(0) * squares.clamp_min(1e-20).rsqrt()
+
+
+def local_attention(cosines: Tensor, frames: Frames) -> Tensor:
+    """Each node's positive cosines are scaled to unit length over the frames, then sharpened."""
+    positive = cosines.relu()
+    scale = SHARPNESS * positive.square().sum(0).clamp_min(1e-20).rsqrt()
+    return torch.addcmul(frames.padding, positive, scale).softmax(0)
+
+
+def local_scores(nodes: Tensor, owners: Tensor, captions: int, frames: Frames) -> Tensor:
+    """(captions, clips): the mean score of a caption's nodes, and 0 if it has none."""
+    cosines = frames.cosines(nodes)
+    each = frames.pooled(cosines, local_attention(cosines, frames)).T
+    totals = each.new_zeros(captions, each.shape[1]).index_add(0, owners, each)
+    counts = each.new_zeros(captions).index_add(0, owners, each.new_ones(len(owners)))
+    return totals / counts.clamp_min(1)[:, None]
