@@ -23,8 +23,8 @@ variants:
     no_hierarchy: {model: {video_hierarchy: false}}
     released: {model: {form: released}}
     vse: {model: {graph: false}}
-    frozen: {model: {frozen: true}, training: {epochs: 3, batch_size: 1024}}
-    frozen_flat: {model: {frozen: true, graph: false}, training: {epochs: 3, batch_size: 1024}}
+    frozen: {model: {frozen: true}, training: {epochs: 4, batch_size: 512}}
+    frozen_flat: {model: {frozen: true, graph: false}, training: {epochs: 4, batch_size: 512}}
   vltint:
     full: {}
     no_environment: {model: {environment: []}}
@@ -84,7 +84,7 @@ studies:
       hgr:
         streams: [scene, blobs]
         model: {width: 96, word_width: 48, dropout: 0.0}
-        training: {epochs: 5, learning_rate: 0.004, schedule: cosine, easy_epochs: 2}
+        training: {epochs: 3, learning_rate: 0.004, schedule: cosine}
       vltint:
         model:
           environment: [blobs, scene]
@@ -144,7 +144,8 @@ studies:
       hgr:
         streams: [appearance]
         model: {width: 256, word_width: 256, dropout: 0.2}
-        training: {epochs: 4, batch_size: 256, learning_rate: 0.002, schedule: cosine, warmup_steps: 10}
+        training:
+          {epochs: 5, batch_size: 256, learning_rate: 0.002, schedule: cosine, warmup_steps: 10}
     targets: sentence-transformers/all-MiniLM-L6-v2
     roles: spacy
     self_critical: {epochs: 16, batch_size: 160, learning_rate: 0.0002}
@@ -158,8 +159,8 @@ studies:
     frequency: {}
     methods:
       vltint:
-        model: {environment: [rgb, flow], width: 256, word_width: 256, layers: 2, heads: 4, rows: 8}
-        training: {epochs: 10, batch_size: 32, learning_rate: 0.001, warmup_steps: 100}
+        model: {environment: [rgb, flow], width: 128, word_width: 128, layers: 2, heads: 4, rows: 8}
+        training: {epochs: 8, batch_size: 32, learning_rate: 0.002, warmup_steps: 100}
     targets: sentence-transformers/all-MiniLM-L6-v2
     roles: null
     self_critical: {}

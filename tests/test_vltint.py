@@ -49,13 +49,14 @@ def test_one_pass_without_padding_equals_the_plain_way(changes):
 
 
 @torch.no_grad()
-def recomputed(model, video):
+def recomputed(model, video, tops):
     """Greedy decoding that runs the whole paragraph again for each word."""
     texts = []
     for count in range(1, len(video) + 1):
         text = [BOS]
         while text[-1] != EOS and len(text) < VOCABULARY.max_words + 2:
             logits = plain_vltint.forward(model, [video[:count]], [*texts, [*text, EOS]])[0][-1]
+            tops.append(logits.max().item())
             logits[[PAD, UNK, BOS] + [EOS] * (len(text) == 1)] = -torch.inf
             text.append(int(logits.argmax()))
         texts.append(text)
@@ -65,15 +66,19 @@ def recomputed(model, video):
 @pytest.mark.parametrize("changes", [*DECODERS, {"attention": "soft"}, {"memory": 2}], ids=str)
 def test_cached_decoding_equals_full_recomputation(changes, monkeypatch):
     monkeypatch.setattr(writing, "VIDEOS_AT_ONCE", 3)
-    model = small_storyteller(VOCABULARY, **changes).eval()
+    model = small_storyteller(VOCABULARY, wild=False, **changes).eval()
     videos, texts = batch(model, (2, 5, 1, 3))
-    optimiser = torch.optim.Adam(model.parameters(), 0.01)
-    for _ in range(12):  # half trained, it ends its sentences at different lengths
+    optimiser = torch.optim.Adam(model.parameters(), 0.005)
+    for _ in range(40):  # half trained, it ends its sentences at different lengths
         model.losses(videos, texts, None)["loss"].backward()
         optimiser.step()
         optimiser.zero_grad()
+    ours, theirs = [], []
+    hook = model.head.register_forward_hook(lambda *call: ours.extend(call[2].amax(1).tolist()))
     paragraphs = write(model, videos)
-    assert paragraphs == [recomputed(model, video) for video in videos]
+    hook.remove()
+    assert paragraphs == [recomputed(model, video, theirs) for video in videos]
+    assert sorted(ours) == pytest.approx(sorted(theirs), abs=2e-5)
     assert len({len(sentence.split()) for p in paragraphs for sentence in p}) > 1
     assert write(model, videos, beam=3) == [write(model, [v], beam=3)[0] for v in videos]
 

@@ -23,7 +23,7 @@ class Config:
     video_hierarchy: bool = True
     margin: float = 0.2
     frozen: bool = False  # start from the image-text model that made the features
-    graph_weight: float = 0.1  # of the three levels, when they are added to that
+    graph_weight: float = 0.25  # of the three levels, when they are added to that
 
     def __post_init__(self) -> None:
         require_positive(self, "word_width", "margin")
