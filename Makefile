@@ -3,7 +3,7 @@ CONDA ?= $(or $(FOUND),$(MAMBA_EXE),$(CONDA_EXE))
 ENV := $(CURDIR)/.conda
 RUN := PATH="$(ENV)/bin:$$PATH"
 
-.PHONY: study test lint lab bench env
+.PHONY: study test lint lab bench ray env
 
 study: env
 	$(RUN) dvc repro
@@ -21,6 +21,9 @@ lab: env
 
 bench: env
 	$(RUN) python benchmarks/run.py
+
+ray: env
+	$(RUN) python -m pip install --quiet "ray==2.61.0"
 
 env: .conda/.ready
 

@@ -1,14 +1,30 @@
-"""Time vidlex beside a peer in the same run, and write reports/benchmarks.json."""
+"""Time vidlex beside its peers, and write reports/benchmarks.json and reports/waits.json.
+
+Names as arguments run only those, and write nothing.
+"""
 
 import json
 import os
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from importlib import import_module
 from pathlib import Path
 
-import reward
 import torch
-import training
 
 from vidlex.device import best_device, fast_dtype
+
+# The module, the function and its arguments.
+BENCHMARKS = {
+    **{f"train_{m}": ("training", "speed", m) for m in ("rsfd", "hmn", "hgr", "vltint")},
+    "train_dss": ("training", "dss_speed"),
+    "beam": ("decoding", "beam_speed"),
+    "match": ("decoding", "matching_speed"),
+    "reward": ("reward", "reward_speed"),
+    "score": ("scoring", "speed"),
+    "extract": ("extraction", "speed"),
+    "waits": ("waits", "speed"),
+}
 
 
 def hardware() -> str:
@@ -19,12 +35,22 @@ def hardware() -> str:
     return f"{name}, {os.cpu_count()} cores, {fast_dtype(device)}"
 
 
-results = []
-for measure in (training.rsfd_speed, reward.reward_speed):
-    for row in measure():
-        row |= {key: round(row[key], 1) for key in ("ours", "peer")}
-        results.append(row | {"ratio": round(row["ours"] / row["peer"], 2), "hardware": hardware()})
-        print("{name}: {ours} against {peer} {unit}, ratio {ratio}".format(**results[-1]))
-path = Path(__file__).parents[1] / "reports" / "benchmarks.json"
-path.parent.mkdir(exist_ok=True)
-path.write_text(json.dumps(results, indent=1) + "\n")
+def measure(module: str, function: str, *arguments: str) -> list[dict]:
+    rows = getattr(import_module(module), function)(*arguments)
+    return [row | {"hardware": hardware()} for row in rows]
+
+
+if __name__ == "__main__":
+    files: dict[str, list[dict]] = {"benchmarks": [], "waits": []}
+    for name in sys.argv[1:] or BENCHMARKS:
+        # A process for each, so that none inherits another's memory or threads.
+        with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
+            for row in pool.submit(measure, *BENCHMARKS[name]).result():
+                files["waits" if name == "waits" else "benchmarks"].append(row)
+                line = (
+                    "{seconds} s" if name == "waits" else "{ours} and {peer} {unit}, ratio {ratio}"
+                )
+                print(row["name"], line.format(**row), sep=": ", flush=True)
+    for name, rows in {} if sys.argv[1:] else files.items():
+        path = Path(__file__).parents[1] / "reports" / f"{name}.json"
+        path.write_text(json.dumps(rows, indent=1) + "\n")

@@ -110,7 +110,7 @@ kinds, rows = [kind for kind in KINDS if kind in counts], []
 for key in (key for key in keys if kinds and key[1] != "chance"):
     for test, shown in {"selection": "true", "shuffled": "another"}.items():
         shares = [results.mean(key, f"{test}_{kind}") for kind in kinds]
-        rows.append((labels[key] * (shown == "true"), shown, *shares, float(np.mean(shares))))
+        rows.append((labels[key], shown, *shares, float(np.mean(shares))))
 table = pd.DataFrame(rows, columns=["System", "Clip", *map(str.capitalize, kinds), "Mean"])
 sizes = ", ".join(f"{counts.get(kind, 0):,} {kind}" for kind in KINDS)
 page.table(table, "selection", f"Accuracy, with a tie counted as a half. Items: {sizes}.")
@@ -131,7 +131,7 @@ picks = {int(query): rule for rule, queries in rules.items() for query in querie
 cards, public = [], []
 for query, rule in picks.items():
     right, top = (clips[benchmark.gallery[n]] for n in (wanted[query], found["first"][query]))
-    title = f"{rule}: {right.id} comes at rank {ranks[query]:,}"
+    title = f"{rule}: {right.id}, at rank {ranks[query]:,}"
     strips, lines = clip_strip(workspace, right), {"Query": [benchmark.queries[query]]}
     if ranks[query] > 1:
         strips += f"<p>Ranked first instead:</p>{clip_strip(workspace, top)}"

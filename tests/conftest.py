@@ -1,14 +1,18 @@
 import os
-from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from small_project import ROOT, build
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
-ROOT = Path(__file__).parents[1]
 DATA = os.environ.get("VIDLEX_DATA") and ROOT / os.environ["VIDLEX_DATA"]
+
+
+@pytest.fixture(scope="session")
+def project(tmp_path_factory):
+    return build(tmp_path_factory.mktemp("a project"))
 
 
 @pytest.fixture(scope="session")

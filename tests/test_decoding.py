@@ -5,7 +5,7 @@ import pytest
 import torch
 from support import CAPTIONERS, captioner_data, small_captioner, vocabulary_of
 
-from vidlex.decoding.beam import beam_search
+from vidlex.decoding.beam import beam_search, top_k
 from vidlex.decoding.interface import BANNED
 from vidlex.decoding.sampling import sample
 from vidlex.text.vocabulary import BOS, EOS, PAD
@@ -26,7 +26,7 @@ def model(request):
 
 def recomputed(model, clip, prefix):
     """The next logits, from the whole prefix and no cache."""
-    batch = pack([[[*prefix, EOS]]], False, torch.device("cpu"))
+    batch = pack([[[*prefix, EOS]]], False)
     return model.head(model.states(model.starts[clip], batch)[0, len(prefix) - 1])
 
 
@@ -40,6 +40,14 @@ def test_cached_steps_equal_recomputation_after_reordering(model):
     for row, (clip, group) in zip(logits, prefixes.items(), strict=True):
         expected = torch.stack([recomputed(model, clip, [BOS, *prefix]) for prefix in group])
         torch.testing.assert_close(row, expected, atol=1e-4, rtol=1e-4)
+
+
+@pytest.mark.parametrize(("words", "k"), [(128, 1), (1000, 5), (1024, 5), (40, 5)])
+def test_the_grouped_ranking_equals_topk(words, k):
+    scores = torch.randn(30, 3, words, generator=torch.Generator().manual_seed(0))
+    scores[0, :, -k:] += 9  # in no whole group
+    scores[1, :, :: words // 32] += 9  # all in one
+    torch.testing.assert_close(tuple(top_k(scores, k)), tuple(scores.topk(k)))
 
 
 def plain_beam(model, clip, width, max_words):

@@ -23,7 +23,7 @@ both_generators = pytest.mark.parametrize("kind", ["lstm", "transformer"])
 
 def batch_of(model, numbers, first_caption=0):
     texts = [CLIPS[n].captions[first_caption + n % 2 :] for n in numbers]
-    batch = pack([[VOCABULARY.encode(text.split()) for text in row] for row in texts], False, CPU)
+    batch = pack([[VOCABULARY.encode(text.split()) for text in row] for row in texts], False)
     supervision = TARGETS.supervisor(CPU)([text for row in texts for text in row])
     return FEATURES(np.array(numbers), model.readings), batch._replace(supervision=supervision)
 
@@ -56,7 +56,7 @@ def test_stepwise_attention_equals_the_parallel_pass_after_reordering(kind):
     state = generator.step(torch.tensor([[4, 5], [6, 7]]), state)[2]
     state = generator.select(state, torch.tensor([1, 0]), torch.tensor([[1], [0]]))
     stepped = generator.step(torch.tensor([[8], [9]]), state, attention=True)[1]
-    batch = pack([[[BOS, 4, 9, EOS]], [[BOS, 7, 8, EOS]]], False, CPU)
+    batch = pack([[[BOS, 4, 9, EOS]], [[BOS, 7, 8, EOS]]], False)
     parallel = generator(start, batch, attention=True)[1]
     torch.testing.assert_close(stepped[:, 0], parallel[[1, 0], 2])
     assert stepped.shape[-1] == sum(generator.parts.values())

@@ -2,7 +2,7 @@ import pytest
 import torch
 import torch.nn.functional as F
 
-from vidlex.models.layers import Dropout, attend, word_losses
+from vidlex.models.layers import Dropout, attend, linear, word_losses
 
 
 def gradients(output, *inputs):
@@ -26,6 +26,16 @@ def test_word_losses_equal_cross_entropy(mixed, tolerance):
     torch.testing.assert_close(
         gradients(ours, states, weight, bias), gradients(plain, states, weight, bias), **close
     )
+
+
+@pytest.mark.parametrize("shape", [(301, 256), (7, 43, 256)])
+@pytest.mark.parametrize("mixed", [False, True])
+def test_a_large_product_equals_torchs(shape, mixed):
+    torch.manual_seed(0)
+    inputs = torch.randn(shape[::-1]).transpose(0, -1), torch.randn(300, 256) / 16, torch.randn(300)
+    with torch.no_grad(), torch.autocast("cpu", enabled=mixed):
+        tolerance = 0.05 if mixed else 1e-4
+        torch.testing.assert_close(linear(*inputs), F.linear(*inputs), atol=tolerance, rtol=0)
 
 
 def test_attention_equals_the_fused_kernel():

@@ -19,6 +19,7 @@ from vidlex.metrics.coco import coco_measures
 from vidlex.metrics.java import ptb_tokenize
 from vidlex.metrics.longtail import LongTail, distinct_words
 from vidlex.metrics.measure import Measure, mean_measure, percentage
+from vidlex.metrics.rouge import rouge_l
 
 
 def test_scores_and_resamples_equal_pycocoevalcap():
@@ -64,6 +65,12 @@ def test_the_fast_cider_equals_pycocoevalcap(clips):
     assert scorer(candidates) == pytest.approx(plain, abs=1e-9)
     assert scorer(candidates[::-1], np.arange(len(clips))[::-1]) == pytest.approx(plain[::-1])
     assert scorer([[]] * len(clips)).tolist() == [0] * len(clips)
+
+
+@given(SENTENCES, st.lists(SENTENCES, min_size=1, max_size=4), st.integers(1, 12))
+def test_the_fast_rouge_equals_pycocoevalcap(words, references, times):
+    candidate, texts = " ".join(words * times), [" ".join(text) for text in references]
+    assert rouge_l(candidate, references) == pytest.approx(Rouge().calc_score([candidate], texts))
 
 
 def test_long_tail_metrics():

@@ -2,82 +2,23 @@
 
 import base64
 import json
-import os
 import re
 import shutil
-import subprocess
-import sys
-from pathlib import Path
 
 import jupytext
 import nbclient
 import pandas as pd
 import pytest
-from conftest import ROOT
 from ruamel.yaml import YAML
+from small_project import ENV, shell, stale
 from support import cli
 
 import vidlex
 from vidlex.data.corpus import Corpus
-from vidlex.data.source import ToyConfig
-from vidlex.data.toy.generate import generate
-from vidlex.report.page import PAGES, as_csv
+from vidlex.report.page import as_csv
+from vidlex.study.params import PAGES
 from vidlex.study.runner import ProjectKernel
-
-ENV = {k: v for k, v in os.environ.items() if not k.startswith("VIDLEX_")} | {
-    "DVC_NO_ANALYTICS": "1",
-    "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
-}
-MARKUP = "<script>alert(1)</script>"
-
-
-def shell(project, *command, check=True):
-    done = subprocess.run(
-        command, cwd=project, env=ENV, capture_output=True, text=True, timeout=900
-    )
-    assert not (check and done.returncode), done.stdout[-3000:] + done.stderr[-3000:]
-    return done.stdout + done.stderr
-
-
-def stale(project):
-    return set(json.loads(shell(project, "dvc", "status", "--json")))
-
-
-@pytest.fixture(scope="module")
-def project(tmp_path_factory):
-    project = tmp_path_factory.mktemp("a project")
-    for name in ("src", "notebooks"):
-        shutil.copytree(ROOT / name, project / name)
-    for name in ("dvc.yaml", "environment.yml", "pyproject.toml", ".gitignore", ".dvcignore"):
-        shutil.copy(ROOT / name, project)
-
-    data = project / "data/raw/own"
-    generate(data, ToyConfig(50, 4), seed=5)
-    (data / "videos/toy00001.mp4").write_text("not a video")
-    table = pd.read_csv(data / "captions.csv")
-    # A word of its own puts each caption beyond what the model can say.
-    table["caption"] += [f" secret{n} {MARKUP}" for n in range(len(table))]
-    table.to_csv(data / "captions.csv", sep=";", index=False, encoding="utf-8-sig")
-
-    yaml = YAML(typ="safe")
-    params = yaml.load(ROOT / "params.yaml")
-    own = params["studies"]["toy"] | {"data": {"folder": "own"}, "self_critical": {"epochs": 1}}
-    own["text"] = {"min_count": 2, "max_words": 14}
-    params["studies"]["own"] = own
-    params["run"] = {
-        "studies": ["own"],
-        "seeds": [1],
-        "variants": {"rsfd": ["baseline", "both"], "hmn": ["full"]},
-        "self_critical": {"rsfd": [], "hmn": ["full"]},
-    }
-    params = json.loads(json.dumps(params))
-    # spaCy with the hashed encoder: real tagging, and no download.
-    yaml.dump(params, project / "params.yaml")
-    shell(project, "git", "init")
-    shell(project, "dvc", "init")
-    shell(project, "dvc", "config", "core.check_update", "false")
-    shell(project, "dvc", "repro")
-    return project
+from vidlex.text.paragraphs import references
 
 
 @pytest.fixture
@@ -114,24 +55,24 @@ def test_a_second_run_does_nothing_and_dvc_shows_results(project):
 
 def test_what_git_would_commit_has_no_frames_and_no_captions_of_the_data(project):
     listed = shell(project, "git", "ls-files", "--others", "--exclude-standard").splitlines()
-    assert {f"reports/own/{page}.html" for page in PAGES} <= set(listed)
+    assert {f"reports/own/{page}.html" for page in ("index", *PAGES)} <= set(listed)
     assert not [name for name in listed if name.startswith(("runs", "data", "reports/own/full"))]
     for name in listed:
         if name.startswith("reports") and not name.endswith(".png"):
             text = readable(project / name)
             assert not re.search(r"[\w>] secret\d|image/jpeg", text), name
             assert str(project.parent) not in text, name
-    for page in ("data", "examples"):
+    for page in ("data", "examples", "retrieval", "paragraphs"):
         full = readable(project / f"reports/own/full/{page}.html")
         assert re.search(r"[\w>] secret\d", full)
         assert "image/jpeg" in full
-        assert "&lt;script&gt;" in full
+        assert "&lt;script&gt;" in full or page == "retrieval"  # whose queries are plain words
     assert "toy00001.mp4" in readable(project / "reports/own/data.html")
 
 
 def test_pages_are_self_contained_and_their_links_lead_somewhere(project):
     pages = list((project / "reports/own").rglob("*.html"))
-    assert len(pages) == 2 * len(PAGES)
+    assert len(pages) == 2 * (1 + len(PAGES))
     for page in pages:
         html = page.read_text()
         assert "<script" not in html
@@ -154,6 +95,22 @@ def test_predictions_score_again_to_the_results(project, tmp_path):
     assert rows.set_index("metric")["value"][list(scores)].to_dict() == pytest.approx(
         scores, abs=1e-4
     )
+
+
+def test_paragraphs_score_again_and_a_retrieval_run_evaluates_to_the_results(project, tmp_path):
+    videos = Corpus.load(project / "runs/own/corpus.json").split("test")
+    files = []
+    for number in range(len(references(videos[0]))):
+        files.append(tmp_path / f"{number}.json")
+        files[-1].write_text(json.dumps({v.id: references(v)[number] for v in videos}))
+    predictions = project / "reports/own/predictions/vltint.json"
+    done = cli("evaluate", "runs/own/models/hgr/full-1", "own", "--json", cwd=project, env=ENV)
+    found = {"vltint": vidlex.score(predictions, *files, paragraph=True)}
+    table = pd.read_csv(project / "reports/own/results.csv").query("split == 'test'")
+    for method, scores in (found | {"hgr": json.loads(done.stdout)}).items():
+        rows = table[table["method"] == method].set_index("metric")["value"]
+        assert len(scores) > 5
+        assert rows[list(scores)].to_dict() == pytest.approx(scores, abs=1e-4, nan_ok=True)
 
 
 def test_a_variant_makes_only_itself_and_the_reports_stale(project, edit):
@@ -198,8 +155,11 @@ def test_an_experiment_overrides_a_variant(project, tmp_path):
     assert run["model"]["window"] == 3
 
 
-@pytest.mark.parametrize("name", ["05_train_rsfd", "13_report_index", "14_caption_your_videos"])
-def test_a_notebook_run_by_hand_changes_no_result(project, name):
+@pytest.mark.parametrize(
+    "name", ["05_train_rsfd", "13_report_index", "14_caption_your_videos", "15_search_your_videos"]
+)
+def test_a_notebook_run_by_hand_changes_no_result(project, name, monkeypatch):
+    monkeypatch.setenv("VIDLEX_CACHE", str(project / ".cache"))
     notebook = jupytext.read(project / f"notebooks/{name}.py")
     for cell in notebook.cells:
         if "parameters" in cell.metadata.get("tags", ()):

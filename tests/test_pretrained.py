@@ -9,8 +9,9 @@ import transformers as tf
 from support import noise, write_video
 
 from vidlex.data.corpus import Corpus, Event, Video
+from vidlex.device import has_onednn
 from vidlex.errors import VidlexError
-from vidlex.video import pretrained
+from vidlex.video import fused, pretrained
 from vidlex.video.extraction import Extraction, Extractors
 from vidlex.video.store import FeatureStore
 from vidlex.video.stream import SIGLIP, Stream
@@ -49,6 +50,23 @@ def test_appearance_equals_the_plain_image_features(tmp_path):
     plain = model.get_image_features(**processor(list(PIXELS), return_tensors="pt")).pooler_output
     ours = pretrained.Appearance(saved(tmp_path, model, processor))(PIXELS)["features"]
     assert cosines(ours, plain).min() > 0.999
+
+
+@pytest.mark.parametrize("side", ["SiglipVisionModel", "SiglipTextModel"])
+def test_fused_layers_equal_those_of_transformers(side, monkeypatch):
+    monkeypatch.setattr(fused, "SCORES_AT_ONCE", 100)
+    sizes = SMALL | {"num_hidden_layers": 2}
+    if side == "SiglipVisionModel":
+        config, inputs = tf.SiglipVisionConfig(**VISION | sizes), torch.randn(7, 3, 32, 32)
+    else:
+        config, inputs = tf.SiglipTextConfig(**sizes), torch.randint(100, (7, 9))
+    model = getattr(tf, side)(config).eval()
+    for weight in model.parameters():
+        weight += torch.randn(weight.shape) * 0.1
+    plain = model(inputs).last_hidden_state
+    fused.fuse(model)
+    assert isinstance(model.encoder.layers[1], fused.FusedLayer) == has_onednn(inputs.device)
+    torch.testing.assert_close(model(inputs).last_hidden_state, plain, atol=1e-4, rtol=1e-4)
 
 
 def test_appearance_from_a_timm_model(tmp_path):

@@ -13,13 +13,12 @@ from vidlex.training.packing import pack
 
 CLIPS, FEATURES = animal_clips(12)
 VOCABULARY = vocabulary_of(CLIPS)
-CONFIG = rsfd.Config(width=16, layers=2, heads=2, rows=3)
+CONFIG = rsfd.Config(width=16, layers=2, heads=2, rows=3, dss_sampling=False)
 ROWS = [
     [VOCABULARY.encode(text.split()) for text in clip.captions[n:]]
     for n, clip in enumerate(CLIPS[:3])
 ]
 INPUTS = FEATURES(np.arange(3), [Reading("parts", 3)] * 2)
-CPU = torch.device("cpu")
 
 
 def build(**changes):
@@ -28,7 +27,11 @@ def build(**changes):
 
 
 def losses(model):
-    return model.losses(INPUTS, pack(ROWS, model.reads_eos, CPU))
+    return model.losses(INPUTS, pack(ROWS, model.reads_eos))
+
+
+def diffused(diffusion, table):
+    return diffusion(torch.arange(len(table)), table, diffusion.means(table))
 
 
 def test_the_released_size():
@@ -45,9 +48,10 @@ def test_diffusion_equals_a_loop_in_value_and_gradient():
     for word in rare:
         groups[max(common, key=lambda host: table[word] @ table[host])].append(word)
     plain = torch.stack([table[group].mean(0) for group in groups.values()])
-    ours = rsfd.FrequencyDiffusion(rare, common)(table)
+    ours = diffused(rsfd.FrequencyDiffusion(rare, common, 30), table)
     torch.testing.assert_close(ours, plain)
     weights = torch.randn(30, 8)
+    weights[0] = 0  # padding learns nothing
     torch.testing.assert_close(*(torch.autograd.grad(x, table, weights) for x in (ours, plain)))
     others = [word for word in range(30) if word not in common]
     assert torch.equal(ours[others], table[others])
@@ -55,9 +59,9 @@ def test_diffusion_equals_a_loop_in_value_and_gradient():
 
 def test_diffusion_with_ties_or_an_empty_class():
     table = torch.ones(8, 2)
-    assert rsfd.FrequencyDiffusion([6, 7], [4, 5]).hosts(table).tolist() == [4, 4]
-    assert rsfd.FrequencyDiffusion([6], [])(table) is table
-    assert rsfd.FrequencyDiffusion([], [4])(table) is table
+    assert rsfd.FrequencyDiffusion([6, 7], [4, 5], 8).hosts(table).tolist() == [4, 4]
+    assert rsfd.FrequencyDiffusion([6], [], 8).means(table) is None
+    assert rsfd.FrequencyDiffusion([], [4], 8).means(table) is None
 
 
 def plain_states(model, clip, tokens):
@@ -74,7 +78,7 @@ def plain_states(model, clip, tokens):
         u = encoder.embed(rows[clip])
         c, g = encoder.candidate_and_gate(u).chunk(2, -1)
         memory.append(encoder.norm(g.sigmoid() * u + (1 - g.sigmoid()) * c.tanh()))
-    table = model.diffusion(model.embedding.weight)
+    table = diffused(model.diffusion, model.embedding.weight)
     h = model.norm(table[tokens] + model.positions.weight[: len(tokens)])
     for layer in model.layers:
         a = h + attention(layer.words, h, h, True)
@@ -105,6 +109,17 @@ def test_the_packed_loss_equals_one_caption_at_a_time(window):
     torch.testing.assert_close(torch.autograd.grad(ours, shared), expected, atol=1e-4, rtol=1e-4)
 
 
+def test_the_loss_of_one_drawn_neighbour_averages_to_that_of_all(monkeypatch):
+    model, whole = build(dss_sampling=True), losses(build())
+    draws, terms = torch.randint(4, (1000,)), []
+    for turn in range(4):
+        turned = (draws + turn) % 4
+        monkeypatch.setattr(torch, "randint", lambda high, size, d=turned: d[: size[0]])
+        terms.append(losses(model)["neighbours"])
+    torch.testing.assert_close(torch.stack(terms).mean(), whole["neighbours"])
+    assert len({term.item() for term in terms}) == 4
+
+
 def test_each_switch_matters_and_both_off_is_the_baseline():
     baseline = losses(build(fad=False, window=1))["loss"]
     torch.testing.assert_close(losses(build(fad=False, dss_weight=0.0))["loss"], baseline)
@@ -114,7 +129,7 @@ def test_each_switch_matters_and_both_off_is_the_baseline():
 
 
 def test_a_token_changes_no_earlier_state_and_no_other_caption():
-    model, batch = build(), pack(ROWS, True, CPU)
+    model, batch = build(), pack(ROWS, True)
     before = model.states(model.start(INPUTS), batch)
     batch.tokens[0, 2] = len(VOCABULARY) - 1
     moved = (model.states(model.start(INPUTS), batch) != before).any(-1)

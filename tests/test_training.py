@@ -14,13 +14,14 @@ from support import animal_clips, vocabulary_of
 from vidlex.errors import VidlexError
 from vidlex.models import rsfd
 from vidlex.models.captioner import Reading
+from vidlex.training.adam import Adam
 from vidlex.training.captioning import Likelihood, generate
 from vidlex.training.config import TrainingConfig
 from vidlex.training.features import pick_rows
 from vidlex.training.loop import fit
 from vidlex.training.packing import plan_epoch
 
-CONFIG = TrainingConfig(epochs=3, batch_size=24, learning_rate=0.01, beam=2)
+CONFIG = TrainingConfig(epochs=3, batch_size=24, learning_rate=0.01, beam=2, average=0.5)
 
 
 def setup(config=CONFIG, clips=64):
@@ -75,6 +76,36 @@ def test_the_model_learns_to_read_both_streams(mixed):
     clips, features = animal_clips(30, seed=2)
     pairs = zip(clips, generate(model, features, 3), strict=True)
     assert sum(clip.captions[0][2:] in caption for clip, caption in pairs) >= 27
+
+
+def test_adam_equals_torchs():
+    torch.manual_seed(0)
+    ours, theirs = ([torch.ones(5, requires_grad=True) for _ in range(2)] for _ in range(2))
+    optimiser = Adam(ours, TrainingConfig(weight_decay=0.1, gradient_clip=0.5))
+    plain = torch.optim.Adam(theirs, 0.01, weight_decay=0.1)
+    for step in range(5):
+        inputs = torch.randn(5)
+        for weights in (ours, theirs):  # the second has a gradient at every other step
+            sum(weight @ inputs for weight in weights[: 1 + step % 2]).backward()
+        optimiser.step(0.01)
+        torch.nn.utils.clip_grad_value_(theirs, 0.5)
+        plain.step()
+        plain.zero_grad()
+    torch.testing.assert_close(ours, theirs)
+
+
+def test_the_moving_average_is_what_validates_and_is_kept():
+    config = replace(CONFIG, epochs=1, average=0.6)
+    (model, objective), (plain, other) = setup(config), setup(config)
+    path, real = [], other.losses
+    other.losses = lambda *batch: (path.append(plain.head.weight.clone()), real(*batch))[1]
+    fit(model, objective, config, 0)
+    fit(plain, other, replace(config, average=0.0), 0)
+    mean = path[0]
+    for done, weights in enumerate([*path[1:], plain.head.weight]):
+        mean = weights.lerp(mean, min(0.6, (1 + done) / (10 + done)))
+    torch.testing.assert_close(model.head.weight, mean)
+    assert not torch.allclose(mean, plain.head.weight)
 
 
 def test_the_best_epoch_is_kept():

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from vidlex.study.inference import caption
     from vidlex.study.retrieval import evaluate
     from vidlex.study.searching import search
+    from vidlex.study.sweeping import sweep
 
 __all__ = [
     "SomeVideosFailed",
@@ -23,6 +24,7 @@ __all__ = [
     "evaluate",
     "score",
     "search",
+    "sweep",
 ]
 
 # Imported on first use, so that scoring does not wait for torch.
@@ -34,6 +36,7 @@ _HOMES = {
     "evaluate": "vidlex.study.retrieval",
     "score": "vidlex.metrics.systems",
     "search": "vidlex.study.searching",
+    "sweep": "vidlex.study.sweeping",
 }
 
 

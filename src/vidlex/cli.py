@@ -200,6 +200,20 @@ def evaluate(
 
 
 @app.command()
+def sweep(
+    address: Annotated[
+        str | None, typer.Option(help="A Ray cluster's host:port. By default, this machine.")
+    ] = None,
+    threads: Annotated[int, typer.Option(help="Cores for each run.")] = 1,
+    gpus: Annotated[
+        float | None, typer.Option(help="Share of a GPU for each run: 0.25, if there are any.")
+    ] = None,
+) -> None:
+    """Do what `dvc repro` does, with extraction and training side by side on Ray."""
+    vidlex.sweep(address, threads, gpus)
+
+
+@app.command()
 def stage(
     notebook: Path,
     study: Annotated[str, typer.Option()],
@@ -209,6 +223,8 @@ def stage(
     export: Annotated[bool, typer.Option("--export", help="Write it as a report page.")] = False,
 ) -> None:
     """Execute one notebook of the pipeline. dvc.yaml calls this."""
+    # jsonschema does without this checker of addresses, which takes a second to import.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     from vidlex.study.runner import run_notebook
 
     given = {"study": study, "method": method, "variant": variant, "seed": seed}

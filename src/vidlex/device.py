@@ -3,11 +3,17 @@
 import ctypes
 import platform
 
+import numpy as np
 import torch
 
 
 def best_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def put(values: np.ndarray | torch.Tensor, device: torch.device) -> torch.Tensor:
+    """Send values from the host, without waiting for the work that the device has queued."""
+    return torch.as_tensor(values).to(device, non_blocking=True)
 
 
 def fast_dtype(device: torch.device) -> torch.dtype:
@@ -18,6 +24,12 @@ def fast_dtype(device: torch.device) -> torch.dtype:
         capabilities = torch.cpu.get_capabilities()
         native = bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
     return torch.bfloat16 if native else torch.float32
+
+
+def has_onednn(device: torch.device) -> bool:
+    """Whether oneDNN's x86 kernels can be called directly."""
+    built = torch.backends.mkldnn.is_available()
+    return device.type == "cpu" and built and torch.backends.cpu.get_cpu_capability()[:3] == "AVX"
 
 
 def mixed_precision(device: torch.device, enabled: bool = True) -> torch.autocast:

@@ -11,6 +11,8 @@ from vidlex.data.source import Source
 from vidlex.data.splits import complete_splits
 from vidlex.errors import VidlexError
 
+MAX_CLIPS, MAX_CAPTIONS = 500_000, 2_000_000
+
 # The most particular file names come first.
 BENCHMARKS = {"msrvtt": msrvtt, "msvd": msvd, "youcook2": youcook2, "activitynet": activitynet}
 
@@ -30,6 +32,16 @@ def _has_timestamps(path: Path) -> bool:
     return any(isinstance(entry, dict) and "timestamps" in entry for entry in entries)
 
 
+def _check_size(corpus: Corpus, folder: Path) -> None:
+    sizes = [len(event.captions) for video in corpus.videos for event in video.events]
+    for name, count, limit in (
+        ("clips", len(sizes), MAX_CLIPS),
+        ("captions", sum(sizes), MAX_CAPTIONS),
+    ):
+        if count > limit:
+            raise VidlexError(f"{folder} has {count:,} {name}; the limit is {limit:,}.")
+
+
 def read_corpus(folder: Path, source: Source) -> Corpus:
     """The annotations as they stand, with three splits and each video's file, not yet audited."""
     if not folder.is_dir():
@@ -39,6 +51,7 @@ def read_corpus(folder: Path, source: Source) -> Corpus:
         raise VidlexError(f"{folder} has none of {', '.join(reader.PATTERNS)}.")
     media = MediaIndex(folder)
     corpus: Corpus = reader.read(folder, source, media)
+    _check_size(corpus, folder)
     corpus.videos.sort(key=lambda video: video.id)  # the order of rows must not change a result
     complete_splits(corpus, source.seed)
     corpus.listed = {split: len(corpus.split(split)) for split in SPLITS}

@@ -8,6 +8,22 @@ from torch import Tensor
 from vidlex.decoding.interface import BANNED, Decoder
 from vidlex.text.vocabulary import BOS, EOS, PAD
 
+GROUP = 32  # words that are ranked by their best
+
+
+def top_k(scores: Tensor, k: int) -> tuple[Tensor, Tensor]:
+    """`scores.topk(k)`. The best k lie in the k groups with the best maxima, which a CPU finds
+    far faster than it ranks them all."""
+    groups = scores.shape[-1] // GROUP
+    if not scores.is_cpu or groups < 4 * k:
+        return scores.topk(k)
+    best = scores[..., : groups * GROUP].unflatten(-1, (GROUP, groups)).amax(-2).topk(k).indices
+    members = (best[..., None] + groups * torch.arange(GROUP)).flatten(-2)
+    rest = torch.arange(groups * GROUP, scores.shape[-1]).expand(*best.shape[:-1], -1)
+    candidates = torch.cat([members, rest], -1)
+    top, places = scores.gather(-1, candidates).topk(k)
+    return top, candidates.gather(-1, places)
+
 
 @torch.inference_mode()
 def beam_search[State](
@@ -22,6 +38,7 @@ def beam_search[State](
     best = torch.full((count, max_words + 1), PAD, device=device)
     best_score = torch.full((count,), -torch.inf, device=device)
     ended = torch.zeros(count, dtype=torch.long, device=device)
+    banned = torch.tensor([*BANNED, EOS], device=device)
 
     state = model.start(features)
     clips = torch.arange(count, device=device)  # those still being searched
@@ -30,9 +47,9 @@ def beam_search[State](
     for length in range(1, max_words + 2):
         logits, state = model.step(prefixes[..., -1], state)
         log_probs = logits.float().log_softmax(-1)
-        log_probs[..., [*BANNED, EOS] if length == 1 else BANNED] = -torch.inf  # never empty
+        log_probs.index_fill_(-1, banned if length == 1 else banned[:-1], -torch.inf)  # never empty
         # A prefix can contribute `width` extensions at most, so the vocabulary is ranked only once.
-        top, words = log_probs.topk(min(width, log_probs.shape[-1]))
+        top, words = top_k(log_probs, min(width, log_probs.shape[-1]))
         totals = (scores[..., None] + top).flatten(1)
         scores, picks = totals.topk(min(width, totals.shape[1]))
         parents, tokens = picks // top.shape[-1], words.flatten(1).gather(1, picks)
@@ -45,8 +62,10 @@ def beam_search[State](
             ends |= (ended[clips] == 0)[:, None]
         score, which = (scores / length).masked_fill(~ends, -torch.inf).max(1)
         better = score > best_score[clips]
-        best_score[clips[better]] = score[better]
-        best[clips[better], :length] = prefixes[rows, which, 1:][better]
+        best_score[clips] = score.where(better, best_score[clips])
+        best[clips, :length] = prefixes[rows, which, 1:].where(
+            better[:, None], best[clips, :length]
+        )
 
         scores = scores.masked_fill(ends, -torch.inf)
         live = (ended[clips] < width).nonzero()[:, 0]

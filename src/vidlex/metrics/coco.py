@@ -1,16 +1,16 @@
-"""BLEU-4, METEOR, ROUGE-L and CIDEr, from pycocoevalcap's scorers."""
+"""BLEU-4, METEOR, ROUGE-L and CIDEr, as pycocoevalcap computes them."""
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from pycocoevalcap.bleu.bleu_scorer import cook_refs, cook_test
-from pycocoevalcap.cider.cider_scorer import CiderScorer, precook
-from pycocoevalcap.rouge.rouge import Rouge
 
 from vidlex.errors import VidlexError
+from vidlex.metrics.cider import CiderD
 from vidlex.metrics.java import meteor_statistics, ptb_tokenize
 from vidlex.metrics.measure import Measure, mean_measure, ratio
+from vidlex.metrics.rouge import rouge_l
 
 METRICS = ("BLEU-4", "METEOR", "ROUGE-L", "CIDEr")
 SIGNATURE = (
@@ -43,32 +43,20 @@ def token_measures(outputs: list[list[str]], truths: list[list[str]]) -> list[di
         pending = pool.submit(meteor_statistics, pairs)
         cooked = [cook_refs(group) for group in truths]
         bleu = np.array([_bleu_counts(text, cooked[clip]) for clip, text in place])
-        rouge = np.array(
-            [Rouge().calc_score([text], group) if text else 0 for text, group in pairs]
-        )
-        ciders = _cider_scores(outputs, truths)
+        words = [[text.split(" ") for text in group] for group in truths]
+        rouge = np.array([rouge_l(text, words[clip]) for clip, text in place])
+        cider = CiderD([[text.split() for text in group] for group in truths])
+        ciders = [cider([text.split() for text in output]) for output in outputs]
         meteor = pending.result()
     return [
         {
             "BLEU-4": Measure(bleu[row], bleu_score),
             "METEOR": Measure(meteor[row], meteor_score),
             "ROUGE-L": mean_measure(rouge[row]),
-            "CIDEr": mean_measure(cider),
+            "CIDEr": mean_measure(scores),
         }
-        for row, cider in zip(rows, ciders, strict=True)
+        for row, scores in zip(rows, ciders, strict=True)
     ]
-
-
-def _cider_scores(outputs: list[list[str]], truths: list[list[str]]) -> list[np.ndarray]:
-    scorer = CiderScorer()
-    for group in truths:
-        scorer.cook_append(None, group)
-    scorer.compute_doc_freq()
-    scores = []
-    for output in outputs:
-        scorer.ctest = [precook(text) for text in output]
-        scores.append(np.array(scorer.compute_cider()))
-    return scores
 
 
 def _bleu_counts(text: str, references: object) -> list[int]:

@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 import torch
 from torch import Tensor, nn
 
+from vidlex.device import put
 from vidlex.models.base import Method
 from vidlex.models.layers import word_losses
 from vidlex.text.vocabulary import PAD
@@ -17,7 +18,8 @@ class Reading(NamedTuple):
 
     - `parts`: one row from each equal part; at random in training.
     - `even`: evenly spaced from the first row to the last.
-    - `set`: up to that many rows, perhaps none. A (clips, rows) mask of the real ones follows them.
+    - `set`: up to that many rows, perhaps none. A (clips, rows) mask of the real ones follows them,
+      on the host.
     """
 
     how: Literal["parts", "even", "set"]
@@ -27,7 +29,8 @@ class Reading(NamedTuple):
 class Packed(NamedTuple):
     """Several captions of a clip end to end in one row, so that the clip is encoded once.
 
-    Each tensor is (clips, length).
+    Each tensor is (clips, length), and on the host: indices are worked out there, so that a step
+    never waits for a GPU.
     """
 
     tokens: Tensor
@@ -41,17 +44,19 @@ class Packed(NamedTuple):
         """True at each caption's BOS."""
         return (self.positions == 0) & (self.tokens != PAD)
 
-    def attention_bias(self) -> Tensor:
-        """(clips, 1, length, length): 0 where a token may read another, of its own past."""
-        slots = torch.arange(self.tokens.shape[1], device=self.tokens.device)
+    def inputs(self, device: torch.device) -> tuple[Tensor, Tensor, Tensor]:
+        """For a Transformer: tokens, positions, and a (clips, 1, length, length) attention bias,
+        which is 0 where a token may read another, of its own past."""
+        positions = put(self.positions, device)
+        slots = torch.arange(positions.shape[1], device=device)
         back = slots[:, None] - slots
-        hidden = (back < 0) | (back > self.positions[..., None])
-        return torch.where(hidden, -torch.inf, 0.0)[:, None]
+        hidden = (back < 0) | (back > positions[..., None])
+        return put(self.tokens, device), positions, torch.where(hidden, -torch.inf, 0.0)[:, None]
 
     def targets_at(self, offset: int) -> Tensor:
         """The target `offset` places on in the same caption, or PAD."""
         same_caption = self.positions.roll(-offset, 1) == self.positions + offset
-        slots = torch.arange(self.tokens.shape[1], device=self.tokens.device) + offset
+        slots = torch.arange(self.tokens.shape[1]) + offset
         inside = same_caption & (slots >= 0) & (slots < len(slots)) & (self.tokens != PAD)
         return self.targets.roll(-offset, 1).where(inside, PAD)
 
@@ -83,9 +88,10 @@ class Captioner[State](Method, ABC):
     def token_losses(self, start: State, batch: Packed, banned: Sequence[int] = ()) -> Tensor:
         """−log P of each target that is not PAD, in reading order, if `banned` cannot be said."""
         real = (batch.targets.flatten() != PAD).nonzero()[:, 0]
+        real, targets = put(torch.stack([real, batch.targets.flatten()[real]]), self.device)
         states = self.states(start, batch).flatten(0, 1).index_select(0, real)
         bias: Tensor | None = self.head.bias
         if banned:
             bias = self.head.weight.new_zeros(self.head.out_features) if bias is None else bias
-            bias = bias.index_fill(0, torch.tensor(banned, device=bias.device), -torch.inf)
-        return word_losses(states, self.head.weight, batch.targets.flatten()[real], bias)
+            bias = bias.index_fill(0, put(torch.tensor(banned), self.device), -torch.inf)
+        return word_losses(states, self.head.weight, targets, bias)

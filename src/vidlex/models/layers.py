@@ -6,6 +6,10 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from vidlex.device import has_onednn
+
+LARGE_PRODUCT = 2**24  # multiplications
+
 type KeysValues = tuple[Tensor, Tensor]
 """Each (batch, heads, length, width / heads)."""
 
@@ -33,12 +37,18 @@ def working_dtype(weight: Tensor) -> torch.dtype:
 
 
 def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
-    """For (rows, width) inputs whose row count changes at every step.
+    """`F.linear`, with two faster ways on a CPU.
 
-    In bfloat16 a CPU builds new kernels for each new shape, so rows are padded to a few counts.
+    Large float32 products without a gradient go to oneDNN, which on some processors is twice as
+    fast as the default library. In bfloat16 it builds new kernels for each new shape, so the rows
+    of a (rows, width) input are padded to a few counts.
     """
     dtype, grain = working_dtype(weight), max(16, 2 ** (len(x).bit_length() - 4))
-    if not x.is_cpu or dtype != torch.bfloat16 or not len(x) % grain:
+    large = x.numel() * len(weight) >= LARGE_PRODUCT and not torch.is_grad_enabled()
+    if large and dtype == torch.float32 and has_onednn(x.device):
+        product: Tensor = torch.ops.mkldnn._linear_pointwise(x, weight, bias, "none", [], "")
+        return product
+    if not x.is_cpu or dtype != torch.bfloat16 or x.dim() != 2 or not len(x) % grain:
         return F.linear(x, weight, bias)
     return F.linear(F.pad(x.to(dtype), (0, 0, 0, -len(x) % grain)), weight, bias)[: len(x)]
 
@@ -68,9 +78,9 @@ class Attention(nn.Module):
     def __init__(self, width: int, heads: int) -> None:
         super().__init__()
         self.heads = heads
-        self.query = nn.Linear(width, width)
-        self.key_value = nn.Linear(width, 2 * width)
-        self.out = nn.Linear(width, width)
+        self.query = Linear(width, width)
+        self.key_value = Linear(width, 2 * width)
+        self.out = Linear(width, width)
 
     def keys_values(self, source: Tensor) -> KeysValues:
         both = self.key_value(source).unflatten(-1, (2, self.heads, -1))
@@ -92,7 +102,7 @@ class Attention(nn.Module):
 
 
 def feed_forward(width: int, dropout: float) -> nn.Module:
-    widen, narrow = nn.Linear(width, 4 * width), nn.Linear(4 * width, width)
+    widen, narrow = Linear(width, 4 * width), Linear(4 * width, width)
     return nn.Sequential(widen, nn.ReLU(), Dropout(dropout), narrow)
 
 

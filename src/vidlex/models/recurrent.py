@@ -7,6 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from vidlex.device import put
 from vidlex.models.layers import linear, working_dtype
 
 
@@ -31,7 +32,7 @@ class _Step(torch.autograd.Function):
     def forward(ctx: Any, x: Tensor, weight: Tensor, pairs: list) -> Tensor:
         ctx.save_for_backward(x, weight)
         ctx.pairs = pairs
-        return x @ weight.T
+        return F.linear(x, weight)
 
     @staticmethod
     def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, None, None]:
@@ -71,7 +72,7 @@ def both_ways(
     passes = {"": ends - lengths[order][ranks] + times, "_reverse": ends - 1 - times}
 
     def take(values: Tensor, index: np.ndarray) -> Tensor:
-        return values.index_select(0, torch.from_numpy(index).to(table.device, non_blocking=True))
+        return values.index_select(0, put(index, table.device))
 
     if table.is_cuda:
         inputs = nn.utils.rnn.PackedSequence(take(table, rows[passes[""]]), torch.from_numpy(sizes))

@@ -13,10 +13,19 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from vidlex.device import put
 from vidlex.errors import require_positive
 from vidlex.models.cache import Cache, attend_to_words
 from vidlex.models.captioner import Captioner, Packed, Reading
-from vidlex.models.layers import Attention, Dropout, KeysValues, check_sizes, word_losses
+from vidlex.models.layers import (
+    Attention,
+    Dropout,
+    KeysValues,
+    Linear,
+    check_sizes,
+    linear,
+    word_losses,
+)
 from vidlex.text.frequency import HFT, LFT
 from vidlex.text.vocabulary import PAD, Vocabulary
 
@@ -34,6 +43,7 @@ class Config:
     rule: Literal["ratio", "count"] = "ratio"
     window: int = 5  # 1 turns DSS off
     dss_weight: float = 0.3
+    dss_sampling: bool = True  # each state predicts one neighbour a step, and not all
 
     def __post_init__(self) -> None:
         require_positive(self, "layers", "window")
@@ -47,8 +57,8 @@ class Config:
 class HighwayEmbedding(nn.Module):
     def __init__(self, features: int, config: Config) -> None:
         super().__init__()
-        self.embed = nn.Linear(features, config.width)
-        self.candidate_and_gate = nn.Linear(config.width, 2 * config.width)
+        self.embed = Linear(features, config.width)
+        self.candidate_and_gate = Linear(config.width, 2 * config.width)
         self.dropout = Dropout(config.dropout)
         self.norm = nn.BatchNorm1d(config.width)
 
@@ -63,29 +73,39 @@ class HighwayEmbedding(nn.Module):
 class FrequencyDiffusion(nn.Module):
     rare: Tensor
     common: Tensor
+    places: Tensor  # of each word among the common ones; one past them for any other
 
-    def __init__(self, rare: list[int], common: list[int]) -> None:
+    def __init__(self, rare: list[int], common: list[int], words: int) -> None:
         super().__init__()
-        rare = rare if common else []
-        self.register_buffer("rare", torch.tensor(rare, dtype=torch.long), persistent=False)
-        self.register_buffer("common", torch.tensor(common, dtype=torch.long), persistent=False)
+        places = torch.full((words,), len(common))
+        places[common] = torch.arange(len(common))
+        buffers = {"rare": rare if common else [], "common": common, "places": places.tolist()}
+        for name, ids in buffers.items():
+            self.register_buffer(name, torch.tensor(ids, dtype=torch.long), persistent=False)
 
     @torch.no_grad()
     def hosts(self, table: Tensor) -> Tensor:
         """For each rare word, the common word with the largest dot product; ties to the lowest."""
         if not len(self.rare):
             return self.rare
-        with torch.autocast(table.device.type, enabled=False):  # bfloat16 would manufacture ties
-            similarity = table.index_select(0, self.rare) @ table.index_select(0, self.common).T
+        similarity = linear(table.index_select(0, self.rare), table.index_select(0, self.common))
         return self.common[similarity.max(1).indices]
 
-    def forward(self, table: Tensor) -> Tensor:
-        """The table, with each host's row replaced by the mean of itself and its guests."""
+    def means(self, table: Tensor) -> Tensor | None:
+        """For each common word, the mean of itself and its guests; then a row that nobody reads."""
         if not len(self.rare):
-            return table
-        hosts = self.hosts(table)
-        sizes = table.new_ones(len(table)).index_add_(0, hosts, table.new_ones(len(hosts)))
-        return table.index_add(0, hosts, table.index_select(0, self.rare)) / sizes[:, None]
+            return None
+        groups = self.places.index_copy(0, self.rare, self.places[self.hosts(table)])
+        count = len(self.common) + 1
+        sizes = table.new_zeros(count).index_add_(0, groups, table.new_ones(len(table)))
+        return table.new_zeros(count, table.shape[1]).index_add(0, groups, table) / sizes[:, None]
+
+    def forward(self, tokens: Tensor, table: Tensor, means: Tensor | None) -> Tensor:
+        own = F.embedding(tokens, table, PAD)
+        if means is None:
+            return own
+        places = self.places[tokens]
+        return own.where((places == len(self.common))[..., None], F.embedding(places, means))
 
 
 class DecoderLayer(nn.Module):
@@ -97,7 +117,7 @@ class DecoderLayer(nn.Module):
         self.words = Attention(width, config.heads)
         self.video = Attention(width, config.heads)
         self.feed_forward = nn.Sequential(
-            nn.Linear(width, 4 * width), nn.GELU("tanh"), nn.Linear(4 * width, width)
+            Linear(width, 4 * width), nn.GELU("tanh"), Linear(4 * width, width)
         )
         self.dropout = Dropout(config.dropout)
 
@@ -111,7 +131,7 @@ class DecoderLayer(nn.Module):
 
 
 class State(NamedTuple):
-    table: Tensor  # input embeddings after diffusion
+    means: Tensor | None  # the common words' input embeddings after diffusion
     cache: Cache
 
 
@@ -129,40 +149,52 @@ class Model(Captioner[State]):
         self.norm = nn.LayerNorm(width)
         self.dropout = Dropout(config.dropout)
         self.layers: Any = nn.ModuleList(DecoderLayer(config) for _ in range(config.layers))
-        self.head = nn.Linear(width, len(vocabulary), bias=False)
+        self.head = Linear(width, len(vocabulary), bias=False)
         rare = vocabulary.ids_in(config.rule, LFT) if config.fad else []
-        self.diffusion = FrequencyDiffusion(rare, vocabulary.ids_in(config.rule, HFT))
+        common = vocabulary.ids_in(config.rule, HFT)
+        self.diffusion = FrequencyDiffusion(rare, common, len(vocabulary))
         # Made last, so that variants with one seed start from the same shared weights.
-        self.neighbours = nn.ModuleList(nn.Linear(width, width, bias=False) for _ in self.offsets)
+        self.neighbours = nn.ModuleList(Linear(width, width, bias=False) for _ in self.offsets)
 
     def _decode(
         self, tokens: Tensor, positions: Tensor, pasts: Sequence[KeysValues | Tensor], state: State
     ) -> tuple[Tensor, State]:
-        z = self.norm(F.embedding(tokens, state.table, PAD) + self.positions(positions))
+        embedded = self.diffusion(tokens, self.embedding.weight, state.means)
+        z = self.norm(embedded + self.positions(positions))
         h, words = self.dropout(z.to(state.cache.video[0][0].dtype)), []
         for layer, past, video in zip(self.layers, pasts, state.cache.video, strict=True):
             h, read = layer(h, past, video)
             words.append(read)
-        return h, State(state.table, state.cache._replace(words=words))
+        return h, State(state.means, state.cache._replace(words=words))
 
     def states(self, start: State, batch: Packed) -> Tensor:
-        biases = [batch.attention_bias()] * len(self.layers)
-        return self._decode(batch.tokens, batch.positions, biases, start)[0]
+        tokens, positions, bias = batch.inputs(self.device)
+        return self._decode(tokens, positions, [bias] * len(self.layers), start)[0]
 
     def losses(self, features: Sequence[Tensor], batch: Packed) -> dict[str, Tensor]:
-        """Summed over tokens and divided by the number of captions."""
+        """Summed over tokens and divided by the number of captions.
+
+        One neighbour drawn for each state has, on average, the loss of the mean over all of them.
+        """
         h = self.states(self.start(features), batch).flatten(0, 1)
+        choices = torch.tensor(self.offsets or [0])
+        drawn = choices[torch.randint(len(choices), (len(h),))]
         inputs, targets = [], []
         for offset, project in zip([0, *self.offsets], [None, *self.neighbours], strict=True):
             wanted = batch.targets_at(offset).flatten()
+            if offset and self.config.dss_sampling:
+                wanted = wanted.where(drawn == offset, PAD)
             real = (wanted != PAD).nonzero()[:, 0]
-            inputs.append((project(h) if project else h).index_select(0, real))
+            states = h.index_select(0, put(real, self.device))
+            inputs.append(project(states) if project else states)
             targets.append(wanted[real])
-        each = word_losses(torch.cat(inputs), self.head.weight, torch.cat(targets)) / batch.captions
+        each = word_losses(torch.cat(inputs), self.head.weight, put(torch.cat(targets), h.device))
+        each = each / batch.captions
         words = each[: len(targets[0])].sum()
         if not self.offsets:
             return {"loss": words, "words": words}
-        neighbours = each[len(targets[0]) :].sum() / len(self.offsets)
+        neighbours = each[len(targets[0]) :].sum()
+        neighbours = neighbours if self.config.dss_sampling else neighbours / len(self.offsets)
         loss = words + self.config.dss_weight * neighbours
         return {"loss": loss, "words": words, "neighbours": neighbours}
 
@@ -170,7 +202,7 @@ class Model(Captioner[State]):
         streams = [encode(rows) for encode, rows in zip(self.encoders, features, strict=True)]
         memory = torch.cat(streams, 1)  # (clips, streams × rows, width)
         cache = Cache.start([layer.video.keys_values(memory) for layer in self.layers])
-        return State(self.diffusion(self.embedding.weight), cache)
+        return State(self.diffusion.means(self.embedding.weight), cache)
 
     def step(self, tokens: Tensor, state: State) -> tuple[Tensor, State]:
         position = tokens.new_full((), state.cache.position)
@@ -178,7 +210,7 @@ class Model(Captioner[State]):
         return self.head(h), state
 
     def select(self, state: State, clips: Tensor, parents: Tensor) -> State:
-        return State(state.table, state.cache.select(clips, parents))
+        return State(state.means, state.cache.select(clips, parents))
 
     def host_words(self) -> dict[str, str]:
         """Each rare word, and the common word that it diffuses into."""

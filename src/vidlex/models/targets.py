@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from vidlex.device import put
 from vidlex.errors import VidlexError
 from vidlex.files import read_versioned, write_versioned
 
@@ -53,7 +54,7 @@ class Targets:
         def supervise(captions: Sequence[str]) -> Supervision:
             rows = [self.captions[caption] for caption in captions]
             most = max(map(len, rows))
-            index = torch.tensor([row + [0] * (most - len(row)) for row in rows], device=device)
+            index = put(np.array([row + [0] * (most - len(row)) for row in rows]), device)
             found = torch.nn.functional.embedding(index, table).float()
             counts = np.array([len(row) - 2 for row in rows])
             return Supervision(found[:, 2:], counts, found[:, 1], found[:, 0])

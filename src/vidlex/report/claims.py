@@ -110,6 +110,5 @@ def claims_summary(table: pd.DataFrame) -> str:
     if table.empty:
         return "This study runs no pair of variants that tests a claim."
     counts = table["Verdict"].value_counts()
-    return (
-        f"Of {len(table)} claims: {'; '.join(f'{verdict}, {n}' for verdict, n in counts.items())}."
-    )
+    verdicts = ", ".join(f"{n} × “{verdict}”" for verdict, n in counts.items())
+    return f"Verdicts on {len(table)} of the papers' {len(CLAIMS)} claims: {verdicts}."

@@ -55,6 +55,6 @@ def word_attention(
     model: Model, features: ClipFeatures, clip: int, words: list[str]
 ) -> dict[str, np.ndarray]:
     """For each module, the (words, rows) attention from which each word was predicted."""
-    batch = pack([[model.vocabulary.encode(words)]], False, CPU)
+    batch = pack([[model.vocabulary.encode(words)]], False)
     parts = model.attention(features(np.array([clip]), model.readings), batch)
     return {name: parts[name][0, : len(words)].numpy() for name in model.config.levels}

@@ -58,7 +58,7 @@ def _cell(value: object, column: str) -> str:
         text = "n/a" if math.isnan(value) else f"{value:,.{decimals(column)}f}"
     else:
         text = f"{value:,}" if isinstance(value, int) else str(value)
-    return escape(text)
+    return escape(text).replace(" ", "&nbsp;") if "interval" in column else escape(text)
 
 
 def _figure(png: bytes, caption: str) -> str:

@@ -68,8 +68,7 @@ class Likelihood:
     def losses(self, batch: Sequence[Row], rng: np.random.Generator) -> dict[str, Tensor]:
         features = self.features(np.array([row.clip for row in batch]), self.model.readings, rng)
         rows = [[self.ids[clip][n] for n in captions] for clip, captions in batch]
-        packed = pack(rows, self.model.reads_eos, features[0].device)
-        packed = packed._replace(usual_length=self.usual_length)
+        packed = pack(rows, self.model.reads_eos)._replace(usual_length=self.usual_length)
         if self.supervise:
             texts = [self.clips[clip].captions[n] for clip, captions in batch for n in captions]
             packed = packed._replace(supervision=self.supervise(texts))

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from vidlex.files import atomic
+from vidlex.training.adam import Adam
 
 
 @dataclass
@@ -20,9 +21,7 @@ class Progress:
     average: dict[str, Tensor] = field(default_factory=dict)  # of the weights, if one is kept
 
 
-def save_checkpoint(
-    path: Path, model: nn.Module, optimiser: torch.optim.Optimizer, progress: Progress
-) -> None:
+def save_checkpoint(path: Path, model: nn.Module, optimiser: Adam, progress: Progress) -> None:
     from safetensors.torch import save_file  # a bare GPU node can train without it
 
     random = {"cpu": torch.get_rng_state()}
@@ -30,7 +29,7 @@ def save_checkpoint(
         random["cuda"] = torch.cuda.get_rng_state()
     groups = {"model": model.state_dict(), "best": progress.best, "totals": progress.totals}
     groups |= {"random": random, "average": progress.average}
-    groups |= {str(index): state for index, state in optimiser.state_dict()["state"].items()}
+    groups |= {str(index): state for index, state in enumerate(optimiser.state)}
     tensors = {
         f"{group}/{name}": t.cpu() for group, named in groups.items() for name, t in named.items()
     }
@@ -39,7 +38,7 @@ def save_checkpoint(
         save_file(tensors, partial, {"progress": place})
 
 
-def load_checkpoint(path: Path, model: nn.Module, optimiser: torch.optim.Optimizer) -> Progress:
+def load_checkpoint(path: Path, model: nn.Module, optimiser: Adam) -> Progress:
     from safetensors import safe_open
 
     groups: dict[str, dict[str, Tensor]] = {}
@@ -49,8 +48,9 @@ def load_checkpoint(path: Path, model: nn.Module, optimiser: torch.optim.Optimiz
             group, name = key.split("/", 1)
             groups.setdefault(group, {})[name] = file.get_tensor(key).clone()
     model.load_state_dict(groups["model"])
-    state = {int(group): tensors for group, tensors in groups.items() if group.isdigit()}
-    optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
+    for index, state in enumerate(optimiser.state):
+        for name, tensor in state.items():
+            tensor.copy_(groups[str(index)][name])
     torch.set_rng_state(groups["random"]["cpu"])
     if "cuda" in groups["random"]:
         torch.cuda.set_rng_state(groups["random"]["cuda"])

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from vidlex.data.corpus import Clip
+from vidlex.device import put
 from vidlex.errors import VidlexError
 from vidlex.models.captioner import Reading
 from vidlex.video.store import FeatureStore
@@ -70,9 +71,8 @@ class ClipFeatures:
                     "Detected objects suit only a model that reads them as a set."
                 )
             picked = pick_rows(counts, reading, rng)
-            index = torch.from_numpy(np.where(picked < 0, 0, first[:, None] + picked))
-            index = index.to(table.device, non_blocking=True)
+            index = put(np.where(picked < 0, 0, first[:, None] + picked), table.device)
             batch.append(torch.nn.functional.embedding(index, table).float())
             if reading.how == "set":
-                batch.append(torch.from_numpy(picked >= 0).to(table.device, non_blocking=True))
+                batch.append(torch.from_numpy(picked >= 0))
         return batch

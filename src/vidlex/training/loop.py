@@ -13,6 +13,7 @@ from torch import Tensor, nn
 
 from vidlex.device import keep_freed_memory, mixed_precision
 from vidlex.errors import VidlexError
+from vidlex.training.adam import Adam
 from vidlex.training.checkpoint import Progress, load_checkpoint, save_checkpoint
 from vidlex.training.config import LoopConfig
 
@@ -46,7 +47,7 @@ def fit[Batch](
     device = next(model.parameters()).device
     _prepare(device)
     torch.manual_seed(seed)
-    optimiser = torch.optim.Adam(model.parameters(), weight_decay=config.weight_decay, fused=True)
+    optimiser = Adam(model.parameters(), config)
     progress, weights = Progress(), dict(model.named_parameters())
     if config.average:
         progress.average = {name: weight.detach().clone() for name, weight in weights.items()}
@@ -63,15 +64,12 @@ def fit[Batch](
         batches = objective.batches(progress.epoch, np.random.default_rng([seed, progress.epoch]))
         for batch in batches[progress.step :]:
             done = progress.epoch * len(batches) + progress.step
-            optimiser.param_groups[0]["lr"] = config.rate(done, len(batches))
             progress.step += 1
             rng = np.random.default_rng([seed, progress.epoch, progress.step])
             with mixed_precision(device, config.mixed_precision):
                 terms = objective.losses(batch, rng)
             terms["loss"].backward()
-            nn.utils.clip_grad_value_(model.parameters(), config.gradient_clip, foreach=True)
-            optimiser.step()
-            optimiser.zero_grad()
+            optimiser.step(config.rate(done, len(batches)))
             share = 1 - min(config.average, (1 + done) / (10 + done))
             for name, mean in progress.average.items():
                 mean.lerp_(weights[name].detach(), share)
@@ -118,5 +116,6 @@ def _prepare(device: torch.device) -> None:
     if device.type == "cuda":  # the CPU kernels that we use repeat exactly as they are
         os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
         torch.use_deterministic_algorithms(True, warn_only=True)
+        torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
     else:
         keep_freed_memory()

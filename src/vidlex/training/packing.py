@@ -40,7 +40,7 @@ def plan_epoch(
     return [batches[index] for index in rng.permutation(len(batches))]
 
 
-def pack(rows: Sequence[Sequence[Ids]], reads_eos: bool, device: torch.device) -> Packed:
+def pack(rows: Sequence[Sequence[Ids]], reads_eos: bool) -> Packed:
     lines = []
     for captions in rows:
         sizes = [len(caption) - (not reads_eos) for caption in captions]
@@ -53,5 +53,5 @@ def pack(rows: Sequence[Sequence[Ids]], reads_eos: bool, device: torch.device) -
     grid = np.full((3, len(rows), length), PAD)
     for index, line in enumerate(lines):
         grid[:, index, : len(line[0])] = line
-    tensors = torch.from_numpy(grid).to(device, non_blocking=True)
+    tensors = torch.from_numpy(grid)
     return Packed(tensors[0], tensors[1], tensors[2], sum(map(len, rows)))

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from vidlex.data.corpus import Clip
+from vidlex.device import put
 from vidlex.metrics.retrieval import Benchmark
 from vidlex.models.captioner import Reading
 from vidlex.models.hgr.gallery import CLIPS_AT_ONCE, Gallery
@@ -96,9 +97,7 @@ class Ranking:
             self.pairs[np.searchsorted(self.pairs, wanted).clip(max=len(self.pairs) - 1)] == wanted
         )
         frames, real = self.features(clips, self.model.readings)
-        marks = [
-            torch.from_numpy(a).to(frames.device, non_blocking=True) for a in (own, right, texts)
-        ]
+        marks = [put(array, frames.device) for array in (own, right, texts)]
         captions, sentences = self.queries
         queries = Queries(
             [captions[n] for n in texts], None if sentences is None else sentences[marks[2]]

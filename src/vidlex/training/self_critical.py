@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from vidlex.decoding.interface import BANNED
 from vidlex.decoding.sampling import sample
+from vidlex.device import put
 from vidlex.metrics.cider import CiderD
 from vidlex.models.captioner import Captioner
 from vidlex.text.tokens import ends_badly, tokenize
@@ -32,9 +33,9 @@ def policy_loss[State](
     """The mean of −advantage × log P over the samples' tokens, each up to its first EOS."""
     rows = [[[BOS, *_until_end(ids)] for ids in clip] for clip in samples.tolist()]
     # The same bans as in sampling, or this would be the gradient of another policy.
-    losses = model.token_losses(start, pack(rows, False, samples.device), BANNED)
+    losses = model.token_losses(start, pack(rows, False), BANNED)
     weights = advantage.ravel().repeat([len(ids) - 1 for row in rows for ids in row])
-    return (losses * torch.from_numpy(weights).to(losses)).mean()
+    return (losses * put(weights.astype(np.float32), losses.device)).mean()
 
 
 def _until_end(ids: list[int]) -> list[int]:

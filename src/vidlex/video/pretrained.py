@@ -11,6 +11,7 @@ import torch
 import transformers
 
 from vidlex.hub import load_frozen, loading
+from vidlex.video.fused import fuse
 from vidlex.video.store import Rows
 
 DETECTOR_SIZE = {"shortest_edge": 320, "longest_edge": 640}
@@ -19,6 +20,14 @@ MIN_SCORE, MOST_OBJECTS = 0.5, 10  # for each keyframe
 
 def _hub_name(name: str) -> str:
     return name if "/" in name or Path(name).is_dir() else f"timm/{name}"
+
+
+def _load_side(name: str, side: str) -> Any:
+    """Of a SigLIP, whose text side is three quarters of its weights, only one. Others whole."""
+    if transformers.AutoConfig.from_pretrained(name).model_type != "siglip":
+        return load_frozen(transformers.AutoModel, name)
+    fuse(tower := load_frozen(getattr(transformers, side), name))
+    return tower
 
 
 def _images(pixels: np.ndarray) -> list[torch.Tensor]:
@@ -41,10 +50,7 @@ class Appearance:
     def __init__(self, name: str) -> None:
         name = _hub_name(name)
         with loading(name):
-            siglip = transformers.AutoConfig.from_pretrained(name).model_type == "siglip"
-            # SigLIP's text side is three quarters of its weights.
-            loader = transformers.SiglipVisionModel if siglip else transformers.AutoModel
-            self.model = load_frozen(loader, name)
+            self.model = _load_side(name, "SiglipVisionModel")
             self.processor = transformers.AutoImageProcessor.from_pretrained(name)
 
     @torch.inference_mode()
@@ -120,11 +126,7 @@ def _text_side(name: str) -> tuple[Any, Any]:
     with loading(name):
         if not has_text_side(name):
             raise ValueError("it has no text side; use an image-text model such as SigLIP 2")
-        siglip = transformers.AutoConfig.from_pretrained(name).model_type == "siglip"
-        model = load_frozen(
-            transformers.SiglipTextModel if siglip else transformers.AutoModel, name
-        )
-        return model, transformers.AutoTokenizer.from_pretrained(name)
+        return _load_side(name, "SiglipTextModel"), transformers.AutoTokenizer.from_pretrained(name)
 
 
 @torch.inference_mode()

@@ -6,6 +6,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from vidlex.device import put
 from vidlex.models.layers import linear
 
 SHARPNESS = 4.0  # the paper's λ
@@ -21,15 +22,12 @@ class Frames(NamedTuple):
     @classmethod
     def of(cls, vectors: Tensor, real: Tensor, gram: bool = False) -> Self:
         """From (clips, frames, width), and the mask of real frames."""
+        real = put(real, vectors.device)
         vectors = vectors.float() * real[..., None]
         with torch.autocast(vectors.device.type, enabled=False):
             products = vectors @ vectors.mT if gram else None
         units = F.normalize(vectors, dim=-1).transpose(0, 1).contiguous()
         return cls(units, torch.where(real, 0.0, -torch.inf).T[..., None], products)
-
-    def part(self, clips: slice) -> Self:
-        gram = None if self.gram is None else self.gram[clips]
-        return type(self)(self.units[:, clips], self.padding[:, clips], gram)
 
     def cosines(self, nodes: Tensor) -> Tensor:
         """(frames, clips, nodes)."""

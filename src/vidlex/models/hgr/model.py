@@ -6,6 +6,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from vidlex.device import put
 from vidlex.models.base import Method
 from vidlex.models.captioner import Reading
 from vidlex.models.hgr.config import Config
@@ -52,7 +53,7 @@ class Model(Method):
 
     def encode_clips(self, rows: Tensor, real: Tensor) -> dict[str, Frames]:
         """From (clips, frames, features). The event level has one pooled frame."""
-        levels = {}
+        levels, real = {}, put(real, rows.device)
         if self.levels:
             views = self.dropout(self.views((rows - self.mean) / self.spread))
             views = views.split(self.config.width, -1)

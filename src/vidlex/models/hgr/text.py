@@ -1,12 +1,14 @@
 """From role graphs to node embeddings. Only real words and nodes are computed."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple, Self
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from vidlex.device import put
 from vidlex.models.hgr.config import Config
 from vidlex.models.layers import Dropout, Linear
 from vidlex.models.recurrent import both_ways
@@ -101,15 +103,11 @@ class TextEncoder(nn.Module):
 
     def forward(self, captions: Sequence[Caption]) -> dict[str, Nodes]:
         """Each level's nodes. The event level has one for each caption, in order."""
-        device = self.embedding.weight.device
-
-        def put(array: np.ndarray) -> Tensor:
-            return torch.from_numpy(array).to(device, non_blocking=True)
-
+        send = partial(put, device=self.embedding.weight.device)
         count, lengths = len(captions), np.array([len(caption.words) for caption in captions])
         words, rows = np.unique(np.concatenate([c.words for c in captions]), return_inverse=True)
-        w = both_ways(self.rnn, self.dropout(self.embedding(put(words))), rows, lengths)
-        each, owners = put(np.arange(count)), put(np.arange(count).repeat(lengths))
+        w = both_ways(self.rnn, self.dropout(self.embedding(send(words))), rows, lengths)
+        each, owners = send(np.arange(count)), send(np.arange(count).repeat(lengths))
         pooling = self.pool(w)[:, 0] if self.config.graph else w.new_zeros(len(w))
         event = grouped_sum(w, grouped_softmax(pooling, owners, count), owners, count)
         if not self.config.graph:
@@ -119,14 +117,14 @@ class TextEncoder(nn.Module):
         level, role, start, end, owner = nodes.T
         g = torch.cat([event, _span_maxima(w, start[count:], end[count:]).float()])
         if self.gates:
-            gates = self.gates(put(role))
-            g = g * (gates.where(put(level != EVENT)[:, None], 1) if self.released else gates)
+            gates = self.gates(send(role))
+            g = g * (gates.where(send(level != EVENT)[:, None], 1) if self.released else gates)
         if self.released:  # its event node hears nobody
             edges = edges[edges[:, 0] >= count]
         for layer in self.layers:
-            g = layer(g, put(edges[:, 0]), put(edges[:, 1]))
+            g = layer(g, send(edges[:, 0]), send(edges[:, 1]))
         sizes = np.bincount(level, minlength=len(LEVELS)).tolist()
-        return dict(zip(LEVELS, map(Nodes, g.split(sizes), put(owner).split(sizes)), strict=True))
+        return dict(zip(LEVELS, map(Nodes, g.split(sizes), send(owner).split(sizes)), strict=True))
 
 
 def _joined(captions: Sequence[Caption], lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -145,5 +143,5 @@ def _span_maxima(w: Tensor, starts: np.ndarray, ends: np.ndarray) -> Tensor:
     sizes = ends - starts
     offsets = sizes.cumsum() - sizes
     words = np.arange(sizes.sum()) + (starts - offsets).repeat(sizes)
-    index, bags = (torch.from_numpy(a).to(w.device, non_blocking=True) for a in (words, offsets))
+    index, bags = put(words, w.device), put(offsets, w.device)
     return nn.functional.embedding_bag(index, w.float(), bags, mode="max") if len(sizes) else w[:0]

@@ -7,6 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from vidlex.device import put
 from vidlex.models.hmn.config import Config
 from vidlex.models.layers import Attention, Dropout, feed_forward
 
@@ -27,7 +28,7 @@ class Projection(nn.Module):
     def forward(self, rows: Tensor, real: Tensor | None = None) -> Tensor:
         """Rows that are not `real` stay out of the batch statistics, and all give one constant."""
         wide, norm = self.widen(rows.flatten(0, 1)), self.norm
-        places = None if real is None else real.flatten().nonzero()[:, 0]
+        places = None if real is None else put(real.flatten().nonzero()[:, 0], rows.device)
         x = wide if places is None else wide.index_select(0, places)
         learning = self.training and len(x) > 1  # a batch may hold one detected object, or none
         x = F.batch_norm(x, norm.running_mean, norm.running_var, norm.weight, norm.bias, learning)
@@ -90,7 +91,7 @@ class EntityModule(nn.Module):
 
         x = self.objects(objects, real)
         visible = real | ~real.any(1, keepdim=True)  # with no objects, it reads that constant
-        bias = torch.where(visible, 0.0, -torch.inf)[:, None, None].to(x.dtype)
+        bias = put(torch.where(visible, 0.0, -torch.inf)[:, None, None].to(x.dtype), x.device)
         queries = self.queries.to(x.dtype)
         for layer in self.encoder:
             x = layer(x, bias, x, queries)

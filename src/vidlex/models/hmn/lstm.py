@@ -1,15 +1,18 @@
 """The paper's generator: an LSTM that attends to each module's rows before every word."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from vidlex.device import put
 from vidlex.models.captioner import Packed
 from vidlex.models.hmn.config import Config
 from vidlex.models.hmn.encoder import Level
+from vidlex.models.layers import Linear
+from vidlex.models.recurrent import StepMatrix
 from vidlex.text.vocabulary import PAD
 
 SHRINK = 0.8  # ended captions are dropped from a batch once the rest are at most this share
@@ -44,7 +47,7 @@ class LstmGenerator(nn.Module):
         self.embedding = nn.Embedding(words, config.word_width)
         nn.init.normal_(self.embedding.weight, std=0.2)  # at torch's 1, words saturate the gates
         self.word_gates = nn.Linear(config.word_width, 4 * width)
-        self.gates = nn.Linear(3 * width, 4 * width, bias=False)
+        self.gates = Linear(3 * width, 4 * width, bias=False)
         self.output = nn.Linear(width, config.word_width)
 
     def start(self, levels: Mapping[str, Level]) -> State:
@@ -63,23 +66,23 @@ class LstmGenerator(nn.Module):
         return State(
             keys + self.shifts.to(keys.dtype),
             stacked(self.values),
-            keys.new_tensor(padding).expand(len(keys), -1, -1),
+            put(torch.tensor(padding, dtype=keys.dtype), keys.device).expand(len(keys), -1, -1),
             constant,
             torch.zeros_like(constant),
             torch.zeros_like(constant),
         )
 
-    def _advance(self, word_gates: Tensor, state: State) -> tuple[Tensor, State]:
+    def _advance(
+        self, word_gates: Tensor, state: State, to_query: Callable, to_gates: Callable
+    ) -> tuple[Tensor, State]:
         """One word. Returns the (clips, hypotheses, reads, rows) attention, and the next state."""
-        energy = (state.keys[:, None] + self.query(state.hidden)[:, :, None, None]).tanh_()
-        weights = ((energy * self.scores.to(energy.dtype)).sum(-1) + state.bias[:, None]).softmax(
-            -1
-        )
-        weights = weights.to(energy.dtype)
+        energy = (state.keys[:, None] + to_query(state.hidden)[:, :, None, None]).tanh_()
+        scores = (energy * self.scores.to(energy.dtype)).sum(-1) + state.bias[:, None]
+        weights = scores.softmax(-1).to(energy.dtype)
         reads = (weights[..., None] * state.values[:, None]).sum(-2)  # (clips, hyp., reads, width)
         visual, semantic = (part.sum(2) for part in reads.tensor_split([self.visual_reads], 2))
         inputs = torch.cat([visual, semantic + state.constant, state.hidden], -1)
-        gates = self.gates(inputs) + word_gates
+        gates = to_gates(inputs) + word_gates
         candidate, switches = gates.tensor_split([state.cell.shape[-1]], -1)
         write, keep, show = switches.sigmoid().chunk(3, -1)
         cell = keep * state.cell + write * candidate.tanh()
@@ -91,7 +94,8 @@ class LstmGenerator(nn.Module):
     def step(
         self, tokens: Tensor, state: State, attention: bool = False
     ) -> tuple[Tensor, Tensor | None, State]:
-        weights, state = self._advance(self.word_gates(self.embedding(tokens)), state)
+        word_gates = self.word_gates(self.embedding(tokens))
+        weights, state = self._advance(word_gates, state, self.query, self.gates)
         return self.output(state.hidden), self._unpadded(weights) if attention else None, state
 
     def select(self, state: State, clips: Tensor, parents: Tensor) -> State:
@@ -109,7 +113,7 @@ class LstmGenerator(nn.Module):
             (starts.cumsum(0) - 1)[tokens != PAD].bincount().sort(descending=True, stable=True)
         )
         first = starts.nonzero()[order, 0]
-        times = torch.arange(int(lengths[0]), device=tokens.device)
+        times = torch.arange(int(lengths[0]))
         active: list[int] = (lengths > times[:, None]).sum(1).tolist()
         sizes = active[:1]
         for count in active[1:]:
@@ -118,19 +122,24 @@ class LstmGenerator(nn.Module):
 
         slots = torch.cat([first[:size] + time for time, size in enumerate(sizes)])
         real = torch.cat([lengths[:size] > time for time, size in enumerate(sizes)]).nonzero()[:, 0]
-        word_gates = self.word_gates(self.embedding(tokens[slots.clamp(max=len(tokens) - 1)]))
-        state = State(*(t.index_select(0, first // batch.tokens.shape[1]) for t in state))
+        words, clips = tokens[slots.clamp(max=len(tokens) - 1)], first // batch.tokens.shape[1]
+        words, clips, places, real = (
+            put(index, self.scores.device) for index in (words, clips, slots[real], real)
+        )
+        word_gates = self.word_gates(self.embedding(words))
+        state = State(*(tensor.index_select(0, clips) for tensor in state))
+        matrices = StepMatrix(self.query.weight), StepMatrix(self.gates.weight)
         hidden, weights = [], []
         for gates in word_gates[:, None].split(sizes):
             if len(gates) < len(state.hidden):
                 state = State(*(tensor[: len(gates)] for tensor in state))
-            step_weights, state = self._advance(gates, state)
+            step_weights, state = self._advance(gates, state, *matrices)
             hidden.append(state.hidden[:, 0])
             weights.append(step_weights[:, 0])
 
         def packed(values: Tensor) -> Tensor:
             grid = values.new_zeros(len(tokens), values.shape[1])
-            grid = grid.index_copy(0, slots[real], values.index_select(0, real))
+            grid = grid.index_copy(0, places, values.index_select(0, real))
             return grid.unflatten(0, batch.tokens.shape)
 
         states = packed(self.output(torch.cat(hidden)))

@@ -8,6 +8,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from vidlex.device import put
 from vidlex.errors import VidlexError
 from vidlex.models.base import frequency_bias
 from vidlex.models.captioner import Captioner, Packed, Reading
@@ -15,6 +16,7 @@ from vidlex.models.hmn.config import Config
 from vidlex.models.hmn.encoder import Encoder, Level
 from vidlex.models.hmn.lstm import LstmGenerator
 from vidlex.models.hmn.transformer import TransformerGenerator
+from vidlex.models.layers import Linear
 from vidlex.models.targets import Supervision
 from vidlex.text.vocabulary import Vocabulary
 
@@ -42,11 +44,11 @@ class Model(Captioner[Any]):
         self.generator: LstmGenerator | TransformerGenerator
         if config.generator == "lstm":
             self.generator = LstmGenerator(config, len(vocabulary))
-            self.head = nn.Linear(config.word_width, len(vocabulary))
+            self.head = Linear(config.word_width, len(vocabulary))
             nn.init.uniform_(self.head.weight, -0.1, 0.1)
         else:
             self.generator = TransformerGenerator(config, len(vocabulary))
-            self.head = nn.Linear(config.width, len(vocabulary))
+            self.head = Linear(config.width, len(vocabulary))
         self.head.bias.data = frequency_bias(vocabulary)
 
     def losses(self, features: Sequence[Tensor], batch: Packed) -> dict[str, Tensor]:
@@ -63,7 +65,7 @@ class Model(Captioner[Any]):
 
     def _distances(self, levels: Mapping[str, Level], batch: Packed) -> dict[str, Tensor]:
         wanted: Supervision = batch.supervision
-        clips = batch.starts().nonzero()[:, 0]
+        clips = put(batch.starts().nonzero()[:, 0], self.device)
         distances = {}
         with torch.autocast(clips.device.type, enabled=False):
             for name, level in levels.items():
@@ -72,7 +74,7 @@ class Model(Captioner[Any]):
                     cosines = guess @ wanted.nouns.mT
                     matched = np.zeros(cosines.shape, np.float32)
                     matched[*match_nouns(cosines, wanted.noun_counts).T] = 1
-                    total = ((1 - cosines) * torch.from_numpy(matched).to(clips.device)).sum()
+                    total = ((1 - cosines) * put(matched, self.device)).sum()
                 else:
                     total = (1 - (guess[:, 0] * getattr(wanted, name)).sum(-1)).sum()
                 distances[name] = total / batch.captions

@@ -87,5 +87,5 @@ class TransformerGenerator(nn.Module):
     def forward(
         self, state: Cache, batch: Packed, attention: bool = False
     ) -> tuple[Tensor, Tensor | None]:
-        biases = [batch.attention_bias()] * len(self.layers)
-        return self._run(batch.tokens, batch.positions, biases, state, attention)[:2]
+        tokens, positions, bias = batch.inputs(self.kinds.device)
+        return self._run(tokens, positions, [bias] * len(self.layers), state, attention)[:2]

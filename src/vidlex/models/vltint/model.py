@@ -9,6 +9,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from vidlex.device import put
 from vidlex.models.base import Method, frequency_bias
 from vidlex.models.layers import Dropout, Linear, sinusoids
 from vidlex.models.vltint.config import Config
@@ -64,7 +65,7 @@ class Model(Method):
         return Sheet(tokens, snippets, columns)
 
     def put(self, array: np.ndarray) -> Tensor:
-        return torch.from_numpy(np.ascontiguousarray(array)).to(self.device, non_blocking=True)
+        return put(np.ascontiguousarray(array), self.device)
 
     def inputs(
         self, tokens: Tensor, columns: Tensor, video_columns: int, seen: Tensor | None

@@ -1,0 +1,86 @@
+"""Ray is started only inside a network namespace of the test's own."""
+
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+from loopback import ISOLATED
+from ruamel.yaml import YAML
+from small_project import ENV, ROOT, shell, stale
+
+from vidlex.errors import VidlexError
+from vidlex.study.cluster import joined
+
+
+@pytest.fixture
+def isolated(project, tmp_path):
+    """A copy of the project, and a way to run a command there without a network."""
+    pytest.importorskip("ray", reason="Ray is not installed; `make ray` adds it")
+    if not shutil.which("unshare") or subprocess.run([*ISOLATED, "true"]).returncode:
+        pytest.skip("this system refuses a network namespace, and Ray is not started without one")
+    copy = shutil.copytree(project, tmp_path / "copy", symlinks=True)
+    (copy / "runs/own/raw").unlink()
+    (copy / "runs/own/raw").symlink_to(copy / "data/raw/own")
+
+    def run(*command, **variables):
+        options = {"cwd": copy, "env": ENV | variables, "capture_output": True, "text": True}
+        return subprocess.run([*ISOLATED, *map(str, command)], **options, timeout=900)
+
+    return copy, run
+
+
+def test_two_nodes_give_dvcs_results_despite_a_killed_worker_and_a_failing_run(project, isolated):
+    copy, run = isolated
+    for made in ("runs/own/models", "runs/own/features", "reports", ".cache", ".dvc/cache"):
+        shutil.rmtree(copy / made)
+    params = YAML(typ="safe").load(copy / "params.yaml")
+    params["run"]["pages"] = []
+    sound = json.dumps(params)
+    params["variants"]["rsfd"]["broken"] = {"training": {"learning_rate": 10**30}}
+    params["run"]["variants"]["rsfd"].append("broken")
+    (copy / "params.yaml").write_text(json.dumps(params))
+
+    done = run(sys.executable, ROOT / "tests/two_nodes.py")
+    assert "on 2 nodes, and one worker was killed" in done.stdout, done.stdout + done.stderr
+    assert "features@own, part 2 is done" in done.stdout
+    assert "Computing features for 0 of" in done.stdout
+    assert done.returncode == 1
+    assert "1 of 7 failed" in done.stderr
+    assert "rsfd@own-broken-1: The loss diverged" in done.stderr
+    assert {name.split("@")[0] for name in stale(copy) - {"rsfd@own-broken-1"}} == {
+        "score",
+        "summary",
+    }
+
+    # On this machine alone, whatever cluster the environment names.
+    (copy / "params.yaml").write_text(sound)
+    shutil.rmtree(copy / "runs/own/models/rsfd/baseline-1")
+    done = run("vidlex", "sweep", RAY_ADDRESS="127.0.0.1:9")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "rsfd@own-baseline-1 is done (1 of 1)" in done.stdout
+    assert "Running stage" not in shell(copy, "dvc", "repro")
+    results = "reports/own/results.csv"
+    assert (copy / results).read_text() == (project / results).read_text()
+
+
+def test_a_run_that_fits_no_machine_is_refused_and_no_port_is_open_to_others(isolated):
+    script = """
+import pathlib, psutil, vidlex
+from vidlex.study.cluster import joined
+with joined(None, 1, 0, pathlib.Path()):
+    listening = [c.laddr.ip for c in psutil.net_connections() if c.status == "LISTEN"]
+    print({address.removeprefix("::ffff:") for address in listening})
+vidlex.sweep(threads=10_000)
+"""
+    done = isolated[1](sys.executable, "-c", script)
+    assert done.stdout.strip() == "{'127.0.0.1'}", done.stdout + done.stderr
+    assert "No machine has 10000 cores" in done.stderr
+
+
+@pytest.mark.parametrize(("threads", "gpus"), [(0, None), (1, -1), (1, 1.5)])
+def test_impossible_shares_are_refused_before_ray_starts(threads, gpus, monkeypatch):
+    monkeypatch.setitem(sys.modules, "ray", None)
+    with pytest.raises(VidlexError, match="threads must be"), joined(None, threads, gpus, ROOT):
+        pass
