@@ -25,6 +25,7 @@ def isolated(project, tmp_path):
     (copy / "runs/own/raw").symlink_to(copy / "data/raw/own")
 
     def run(*command, **variables):
+        variables["HOME"] = str(tmp_path)  # where Ray keeps its token
         options = {"cwd": copy, "env": ENV | variables, "capture_output": True, "text": True}
         return subprocess.run([*ISOLATED, *map(str, command)], **options, timeout=900)
 

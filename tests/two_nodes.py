@@ -1,6 +1,7 @@
 """A sweep on a Ray cluster of two nodes, one of whose workers is killed while its notebook runs."""
 
 import os
+import secrets
 import signal
 import subprocess
 import sys
@@ -13,6 +14,7 @@ ADDRESS = "127.0.0.1:6379"
 START = ["ray", "start", "--num-cpus=1", "--object-store-memory=100000000", "--disable-usage-stats"]
 START += ["--node-ip-address=127.0.0.1"]
 
+os.environ["RAY_AUTH_TOKEN"] = secrets.token_hex()
 head = ["--head", "--port=6379", "--include-dashboard=false", f"--temp-dir={mkdtemp()}"]
 for node in (head, [f"--address={ADDRESS}"]):
     subprocess.run([*START, *node], check=True, stdout=subprocess.DEVNULL)

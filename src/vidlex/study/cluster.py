@@ -10,9 +10,9 @@ from vidlex.errors import VidlexError
 
 GPU_SHARE = 0.25  # the models are small, so several fit on one card
 RETRIES = 3  # after a worker or its machine dies; a run goes on from its checkpoint
-# Ray reads these when it is imported. The second keeps its ports on the loopback interface.
+# Ray reads these when it is imported.
 _QUIET = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_DEDUP_LOGS": "0"}
-_LOCAL = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+_LOCAL = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}  # keeps its ports on the loopback interface
 
 
 class Cluster:
