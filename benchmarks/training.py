@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from time import perf_counter
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import numpy as np
 import torch
@@ -62,7 +63,8 @@ def rate(objective: object, steps: tuple[int, int], mixed: bool = True) -> float
 
 def speed(method: str) -> Iterator[dict]:
     device, (fast, slow) = best_device(), STEPS[method]
-    peer = rate(OBJECTIVES[method](device, plain=True), slow, mixed=False)
+    with patch("vidlex.training.loop.keep_freed_memory"):  # the allocator as it comes
+        peer = rate(OBJECTIVES[method](device, plain=True), slow, mixed=False)
     objective, unit = OBJECTIVES[method](device), "events/s" if method == "vltint" else "captions/s"
     for suffix, steps in {"": fast, "_float32": slow}.items():
         ours = rate(objective, steps, mixed=not suffix)

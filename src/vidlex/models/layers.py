@@ -130,7 +130,7 @@ def word_losses(
     """−log softmax(states @ weight.T + bias)[target] for (rows, width) states, in float32."""
     dtype = working_dtype(weight)
     bias = None if bias is None else bias.to(dtype)
-    spare = -len(states) % 64  # a CPU builds new kernels for each new shape
+    spare = -len(states) % 32  # a CPU builds new kernels for each new shape
     states, padded = F.pad(states.to(dtype), (0, 0, 0, spare)), F.pad(targets, (0, spare))
     losses: Tensor = _WordLosses.apply(states, weight.to(dtype), bias, padded)
     return losses[: len(targets)]

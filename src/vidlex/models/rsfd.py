@@ -23,7 +23,6 @@ from vidlex.models.layers import (
     KeysValues,
     Linear,
     check_sizes,
-    linear,
     word_losses,
 )
 from vidlex.text.frequency import HFT, LFT
@@ -88,7 +87,7 @@ class FrequencyDiffusion(nn.Module):
         """For each rare word, the common word with the largest dot product; ties to the lowest."""
         if not len(self.rare):
             return self.rare
-        similarity = linear(table.index_select(0, self.rare), table.index_select(0, self.common))
+        similarity = table.index_select(0, self.rare) @ table.index_select(0, self.common).T
         return self.common[similarity.max(1).indices]
 
     def means(self, table: Tensor) -> Tensor | None:
@@ -101,9 +100,10 @@ class FrequencyDiffusion(nn.Module):
         return table.new_zeros(count, table.shape[1]).index_add(0, groups, table) / sizes[:, None]
 
     def forward(self, tokens: Tensor, table: Tensor, means: Tensor | None) -> Tensor:
-        own = F.embedding(tokens, table, PAD)
         if means is None:
-            return own
+            return F.embedding(tokens, table, PAD)
+        # A sparse gradient is added into that of the means, with no second table of zeros.
+        own = F.embedding(tokens, table, PAD, sparse=table.is_cpu)
         places = self.places[tokens]
         return own.where((places == len(self.common))[..., None], F.embedding(places, means))
 

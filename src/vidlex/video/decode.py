@@ -80,8 +80,9 @@ class VideoFile:
             self._container.close()
             raise UnreadableVideo(self.path, "the file has no video stream that can be decoded")
         self._stream = streams[0]
-        # Threads cost more to start than small frames do to decode.
-        large = self._stream.width * self._stream.height > 640 * 480
+        # Threads cost more to start than a few small frames do to decode.
+        pixels = self._stream.width * self._stream.height
+        large = pixels > 640 * 480 or pixels * self._stream.frames > 10_000_000
         self._stream.codec_context.thread_count = 0 if large else 1
         self._stream.thread_type = "AUTO"
 

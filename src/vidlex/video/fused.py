@@ -8,12 +8,14 @@ from torch import Tensor, nn
 from vidlex.device import has_onednn
 
 USUAL_ROWS = 2048  # a hint for the weights' layout; any number works
-SCORES_AT_ONCE = 2**19  # of attention, so that they stay in the cache
+SCORES_AT_ONCE = 2**20  # of attention, so that they stay in the cache
 
 
-def _packed(*maps: nn.Linear) -> tuple[Tensor, Tensor]:
-    """Several maps as one, laid out once as the kernel reads them, and not again at every call."""
+def _packed(*maps: nn.Linear, scale: float = 1.0) -> tuple[Tensor, Tensor]:
+    """Several maps as one, laid out once as the kernel reads them. `scale` applies to the first."""
     weight, bias = torch.cat([m.weight for m in maps]), torch.cat([m.bias for m in maps])
+    for values in (weight, bias):
+        values[: maps[0].out_features] *= scale
     return torch.ops.mkldnn._reorder_linear_weight(weight, USUAL_ROWS), bias
 
 
@@ -24,9 +26,10 @@ class FusedLayer(nn.Module):
     def __init__(self, layer: Any) -> None:
         super().__init__()
         attention = layer.self_attn
-        self.heads, self.scale = attention.num_heads, attention.scale
+        self.heads = attention.num_heads
         self.first_norm, self.second_norm = layer.layer_norm1, layer.layer_norm2
-        self.project = _packed(attention.q_proj, attention.k_proj, attention.v_proj)
+        maps = attention.q_proj, attention.k_proj, attention.v_proj
+        self.project = _packed(*maps, scale=attention.scale)
         self.out, self.widen = _packed(attention.out_proj), _packed(layer.mlp.fc1)
         self.narrow = _packed(layer.mlp.fc2)
 
@@ -34,7 +37,8 @@ class FusedLayer(nn.Module):
         """On rows this short, plain products take half the time of the fused CPU kernel."""
         heads = projected.unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
         queries, keys, values = heads.contiguous()
-        return ((queries.mul_(self.scale) @ keys.mT).softmax(-1) @ values).transpose(1, 2)
+        scores = queries @ keys.mT
+        return (torch.softmax(scores, -1, out=scores) @ values).transpose(1, 2)
 
     def forward(self, x: Tensor, *_: object, **__: object) -> Tensor:
         """No mask is read: SigLIP attends to its padding."""
