@@ -2,10 +2,10 @@
 
 import os
 import secrets
-import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from tempfile import mkdtemp
 
 import psutil
@@ -23,13 +23,13 @@ sweep = subprocess.Popen(["vidlex", "sweep", "--address", ADDRESS])
 nodes, victim = set(), None
 while sweep.poll() is None:
     time.sleep(0.2)
-    for process in psutil.process_iter(["cmdline", "ppid"]):
-        title = " ".join(process.info["cmdline"] or ())
-        if title.startswith("ray::") and "@own" in title:
-            nodes.add(process.info["ppid"])
-        kernels = process.children() if not victim and title.startswith("ray::hmn@") else []
-        if any(kernel.cpu_times().user > 2.5 for kernel in kernels):
-            os.kill(victim := process.pid, signal.SIGKILL)
-            assert not psutil.wait_procs(kernels, timeout=10)[1], "its kernel lives on"
+    for raylet in (p for p in psutil.process_iter(["name"]) if p.info["name"] == "raylet"):
+        with suppress(psutil.NoSuchProcess, IndexError):
+            for worker in (p for p in raylet.children() if "@own" in p.cmdline()[0]):
+                nodes.add(raylet.pid)
+                kernels = [p for p in worker.children() if p.cpu_times().user > 1]
+                if kernels and not victim and "hmn@" in worker.cmdline()[0]:
+                    (victim := worker).kill()
+                    assert not psutil.wait_procs(kernels, timeout=10)[1], "its kernel lives on"
 print(f"Runs were on {len(nodes)} nodes, and {'one' if victim else 'no'} worker was killed.")
 sys.exit(sweep.returncode)
