@@ -1,6 +1,6 @@
 """Time and peak memory of each stage on made-up data: the MSR-VTT subset's size, and ten times it.
 
-It takes about ten minutes, and writes reports/scale.json.
+It takes about half an hour, and writes reports/scale.json.
 """
 
 import csv
@@ -11,7 +11,6 @@ import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import perf_counter
 
 import h5py
 import numpy as np
@@ -62,15 +61,15 @@ def lay_out(project: Path, count: int) -> None:
 
 
 def cost(name: str, command: list[str], folder: Path) -> dict:
-    """The memory is that of the largest single process."""
+    """Processor time on one thread, and the memory of the largest single process."""
     environment = {k: v for k, v in os.environ.items() if not k.startswith("VIDLEX_")}
-    start = perf_counter()
+    environment["OMP_NUM_THREADS"] = "1"
     process = subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     assert not status, f"{name} failed"
-    seconds, gigabytes = round(perf_counter() - start, 1), round(usage.ru_maxrss / 2**20, 2)
+    seconds, gigabytes = round(usage.ru_utime + usage.ru_stime), round(usage.ru_maxrss / 2**20, 2)
     print(f"{name}: {seconds} s, {gigabytes} GB", flush=True)
-    return {"name": name, "seconds": seconds, "gigabytes": gigabytes}
+    return {"name": name, "processor_seconds": seconds, "gigabytes": gigabytes}
 
 
 if __name__ == "__main__":

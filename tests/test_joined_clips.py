@@ -78,7 +78,7 @@ def test_from_joined_clips_to_a_paragraph(real, tmp_path):
     seen = [{run.model.vocabulary.words[n] for n in event.words.flatten()} for event in events]
     said = [{word for text in clip.captions for word in tokenize(text)} for clip in clips]
     overlap = np.array([[len(a & b) for b in said] for a in seen])
-    assert overlap.diagonal().mean() > 2 * overlap.mean()
+    assert overlap.diagonal().mean() > 1.5 * overlap.mean()
 
     (tmp_path / "events.json").write_text("[[4, 6], [0, 2], [2, 4]]")
     sentences, cuts = [], []

@@ -153,3 +153,13 @@ def test_real_data_sets(real, name, listed, with_file):
 def test_real_youcook2_tests_on_its_validation_videos(real):
     listed = read(real / "youcook2").listed
     assert (listed["train"] + listed["val"], listed["test"]) == (1333, 457)
+
+
+@pytest.mark.parametrize(
+    ("limit", "message"), [("MAX_CLIPS", "3 clips"), ("MAX_CAPTIONS", "4 captions")]
+)
+def test_a_data_set_over_the_limits_is_refused(tmp_path, monkeypatch, limit, message):
+    (tmp_path / "captions.csv").write_text("video,caption\na,x\na,y\nb,z\nc,z\n")
+    monkeypatch.setattr(f"vidlex.data.layouts.{limit}", 2)
+    with pytest.raises(VidlexError, match=f"has {message}; the limit is 2"):
+        read_corpus(tmp_path, Source(folder="."))

@@ -92,6 +92,14 @@ ENTRY = {
 }
 
 
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_json_lines_with_any_line_end(tmp_path, end):
+    (tmp_path / "roles.jsonl").write_bytes(2 * (json.dumps(ENTRY) + end).encode())
+    assert [sentence.words for sentence in read_roles(tmp_path / "roles.jsonl")] == [
+        ENTRY["words"]
+    ] * 2
+
+
 @pytest.mark.parametrize("document", [ENTRY, [ENTRY], {"any name": ENTRY}])
 def test_given_roles_are_matched_whatever_their_tokens(tmp_path, document):
     found = given_roles(

@@ -35,3 +35,8 @@ def test_all_four_cells_of_the_ratio_rule_with_equality():
     assert words.by_ratio("h", gamma=0.2501, delta=0.75) == "LFT"
     assert words.by_ratio("h", gamma=0.25, delta=0.7501) == "UMT"
     assert [words.by_count(word, share=0.75) for word in "hu"] == ["HFT", "LFT"]
+
+
+def test_without_a_cap_only_the_longest_hundredth_is_cut():
+    captions = [["word"] * length for length in range(1, 301)]
+    assert Vocabulary.build(captions, TextConfig(1, None)).max_words == 298

@@ -1,6 +1,7 @@
 """Users' text and JSON files, loose or inside a zip."""
 
 import json
+import re
 import zipfile
 from collections import Counter
 from collections.abc import Iterator
@@ -75,7 +76,7 @@ def read_json(path: Path) -> Any:
         if path.suffix.lower() != ".jsonl":
             return parse(text)
         records = []
-        for number, line in enumerate(text.split("\n"), 1):
+        for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
             where = f"{path}, line {number}"
             if line.strip():
                 records.append(parse(line))
