@@ -3,7 +3,7 @@ CONDA ?= $(or $(FOUND),$(MAMBA_EXE),$(CONDA_EXE))
 ENV := $(CURDIR)/.conda
 RUN := PATH="$(ENV)/bin:$$PATH"
 
-.PHONY: study test lint lab bench ray env
+.PHONY: study test lint lab bench ray browser env
 
 study: env
 	$(RUN) dvc repro
@@ -24,6 +24,9 @@ bench: env
 
 ray: env
 	$(RUN) python -m pip install --quiet "ray==2.61.0"
+
+browser: env
+	$(RUN) python -m pip install --quiet "playwright==1.66.1"
 
 env: .conda/.ready
 

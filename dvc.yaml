@@ -157,6 +157,7 @@ stages:
       - src/vidlex/models/hmn
       - src/vidlex/models/layers.py
       - src/vidlex/models/methods.py
+      - src/vidlex/models/prenorm.py
       - src/vidlex/models/recurrent.py
       - src/vidlex/models/targets.py
       - src/vidlex/study/job.py

@@ -2,7 +2,8 @@
 # # Which of the papers' claims hold?
 #
 # The study's summary page. Reads `scores/`. Writes `results.csv`, `claims.csv` and `predictions/`
-# under `reports/<study>`, and becomes `index.html`. Takes seconds.
+# under `reports/<study>`, and becomes `index.html`. It also renews `reports/index.html`, which
+# joins the studies. Takes seconds.
 
 # %% tags=["parameters"]
 study = "toy"
@@ -20,6 +21,7 @@ from vidlex.models.methods import CAPTIONS, PARAGRAPHS, RETRIEVAL
 from vidlex.report.claims import METHOD_NOTE, claims_summary, claims_table, measure_claims
 from vidlex.report.evidence import Evidence
 from vidlex.report.figures import interval_figure
+from vidlex.report.overview import write_overview
 from vidlex.report.page import Page
 from vidlex.study.outputs import activitynet_results, coco_results
 from vidlex.study.params import TUNED
@@ -120,6 +122,7 @@ for name, group in groups.items():
     else:
         write_json(folder / f"{name}.json", coco_results(clips, run.captions), 0)
     files[f"predictions/{name}.json"] = f"test output of {run.variant} at seed {run.seed}"
+write_overview(folder.parents[1])
 page.links(files)
 
 # %%

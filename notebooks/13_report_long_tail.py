@@ -11,7 +11,7 @@ study = "toy"
 from vidlex.report.evidence import Evidence
 from vidlex.report.figures import sensitivity_figure, zipf_figure
 from vidlex.report.page import Page
-from vidlex.report.tables import class_table
+from vidlex.report.tables import class_table, tail_finding
 from vidlex.study.workspace import Workspace
 from vidlex.text.frequency import CLASSES, WordStatistics
 from vidlex.text.tokens import tokenize
@@ -20,22 +20,11 @@ workspace = Workspace(study)
 page, evidence = Page(workspace, "long_tail"), Evidence(workspace)
 vocabulary, thresholds = workspace.vocabulary(), workspace.settings.frequency
 classes = class_table(vocabulary)
-rare = classes.query("Rule == 'ratio' and Class == 'LFT'").iloc[0]
 chosen = evidence.chosen()
 
-if rare["Words"]:
-    finding = (
-        f"{rare['Words']:,} of {len(vocabulary.counts):,} words are low-frequency (LFT), and they "
-        f"make up {rare['Tokens (%)']:.1f}% of the training tokens."
-    )
-else:
-    finding = (
-        f"No word is low-frequency at γ = {thresholds.gamma:g}, so diffusion by the ratio rule "
-        "does nothing here. Videos with few captions need a larger γ; see the second figure."
-    )
 page.header(
     "How long is the tail, and who uses it?",
-    finding,
+    tail_finding(vocabulary, thresholds.gamma),
     f"{evidence.labels[chosen]}, the likelihood model chosen on validation data, uses "
     f"{evidence.results.mean(chosen, 'distinct words'):,.0f} distinct words on {evidence.basis()}.",
 )

@@ -15,8 +15,8 @@ from pathlib import Path
 
 import vidlex
 from vidlex.data.media import video_files
+from vidlex.report.blocks import Block, style
 from vidlex.report.clips import LEGEND, card, frame_strip
-from vidlex.report.page import Block, style
 from vidlex.study.run import Run
 from vidlex.study.workspace import project_root
 

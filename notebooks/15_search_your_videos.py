@@ -16,8 +16,8 @@ most = 6
 from pathlib import Path
 
 import vidlex
+from vidlex.report.blocks import Block, style
 from vidlex.report.clips import card, frame_strip
-from vidlex.report.page import Block, style
 from vidlex.study.workspace import project_root
 
 root = project_root()

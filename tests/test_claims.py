@@ -1,8 +1,11 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from vidlex.report.claims import CLAIMS, UNTESTED, claims_table, holm
+from vidlex.report.claims import CLAIMS, MEASURED, UNTESTED, claims_table, holm
+from vidlex.report.overview import write_overview
 
 
 def test_holm_counts_the_claims_that_were_not_tested():
@@ -26,3 +29,16 @@ def test_verdicts(metric, changes, verdict):
     measured = pd.DataFrame([row | {"p": 0.001, "videos": 500, "seeds": 3} | changes])
     assert claims_table(measured)["Verdict"].tolist() == [verdict]
     assert claims_table(measured, synthetic=True)["Verdict"].tolist() == [UNTESTED]
+
+
+def test_the_overview_has_every_claim_and_none_from_toy_data(tmp_path):
+    for study, claim in {"msrvtt": CLAIMS[0], "toy": CLAIMS[1], "uca": CLAIMS[2]}.items():
+        (tmp_path / study).mkdir()
+        row = claim.method, claim.text, claim.metric, 2.0, 1.0, 3.0, 0.001, 500, 3
+        pd.DataFrame([row], columns=MEASURED).to_csv(tmp_path / study / "claims.csv", index=False)
+    write_overview(tmp_path)
+    table = (tmp_path / "index.html").read_text().partition("</table>")[0]
+    verdicts = re.findall("<td>([^<]*)</td></tr>", table)
+    assert len(verdicts) == len(CLAIMS)
+    assert verdicts[:3] == ["holds", "not run", "not run"]
+    assert UNTESTED in verdicts

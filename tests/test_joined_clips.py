@@ -39,7 +39,8 @@ def join_clips(source, folder):
                 pixels = file.sample(2).pixels[[0] * 10 + [-1] * 10]
             frames += [np.asarray(Image.fromarray(frame).resize((320, 240))) for frame in pixels]
             span = place * SECONDS, (place + 1) * SECONDS
-            rows += [(f"joined{number}", text, *span, split) for text in video.events[0].captions]
+            texts = video.events[0].captions[:2] * 40  # so that one epoch learns them
+            rows += [(f"joined{number}", text, *span, split) for text in texts]
         write_video(folder / f"joined{number}.mp4", frames)
     table = pd.DataFrame(rows, columns=["video", "caption", "start", "end", "split"])
     table.to_csv(folder / "captions.csv", index=False)
@@ -54,7 +55,7 @@ def test_from_joined_clips_to_a_paragraph(real, tmp_path):
     own["features"]["appearance"]["frames"] = 2
     own["methods"]["vltint"]["model"] |= {"width": 64, "word_width": 64, "layers": 1, "heads": 2}
     own["methods"]["vltint"]["model"] |= {"elements": 6}
-    training = {"epochs": 8, "batch_size": 12, "learning_rate": 0.003, "warmup_steps": 10}
+    training = {"epochs": 1, "batch_size": 6, "learning_rate": 0.003, "warmup_steps": 10}
     own["methods"]["vltint"]["training"] = training | {"average": 0}
     (tmp_path / "params.yaml").write_text(json.dumps(params))
     shutil.copytree(ROOT / "notebooks", tmp_path / "notebooks")

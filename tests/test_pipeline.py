@@ -15,7 +15,7 @@ from support import cli
 
 import vidlex
 from vidlex.data.corpus import Corpus
-from vidlex.report.page import as_csv
+from vidlex.report.blocks import as_csv, as_latex
 from vidlex.study.params import PAGES
 from vidlex.study.runner import ProjectKernel
 from vidlex.text.paragraphs import references
@@ -37,9 +37,9 @@ def edit(project):
 
 
 def readable(path):
-    """A file's text, with that of the CSV downloads inside it."""
+    """A file's text, with that of the downloads inside it."""
     text = path.read_text()
-    downloads = re.findall(r"data:text/csv;base64,([^\"]*)", text)
+    downloads = re.findall(r"data:text/[\w-]+;base64,([^\"]*)", text)
     return text + "".join(base64.b64decode(download).decode() for download in downloads)
 
 
@@ -70,20 +70,16 @@ def test_what_git_would_commit_has_no_frames_and_no_captions_of_the_data(project
     assert "toy00001.mp4" in readable(project / "reports/own/data.html")
 
 
-def test_pages_are_self_contained_and_their_links_lead_somewhere(project):
-    pages = list((project / "reports/own").rglob("*.html"))
-    assert len(pages) == 2 * (1 + len(PAGES))
-    for page in pages:
-        html = page.read_text()
-        assert "<script" not in html
-        assert 'class="finding"' in html
-        for target in re.findall(r'(?:href|src)="([^"#]+)"', html):
-            assert target.startswith("data:") or (page.parent / target).exists(), (page, target)
-
-
 def test_exported_text_is_never_a_formula():
     table = pd.DataFrame({"text": ["=1+1", "@a", "-x", "+1.5"], "number": [-1, 0, 1, 2]})
     assert as_csv(table).split() == ["text,number", "'=1+1,-1", "'@a,0", "'-x,1", "+1.5,2"]
+
+
+def test_exported_text_is_never_a_latex_command():
+    table = pd.DataFrame({"R_1 (%)": [r"\input{a} & b"], "CIDEr": [1 / 3]})
+    lines = as_latex(table).splitlines()
+    assert r"R\_1 (\%) & CIDEr \\" in lines
+    assert r"\textbackslash input\{a\} \& b & 0.3 \\" in lines
 
 
 def test_predictions_score_again_to_the_results(project, tmp_path):

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from vidlex.study.inference import caption
     from vidlex.study.retrieval import evaluate
     from vidlex.study.searching import search
+    from vidlex.study.starting import init
     from vidlex.study.sweeping import sweep
 
 __all__ = [
@@ -22,6 +23,7 @@ __all__ = [
     "compare",
     "describe",
     "evaluate",
+    "init",
     "score",
     "search",
     "sweep",
@@ -34,6 +36,7 @@ _HOMES = {
     "compare": "vidlex.metrics.systems",
     "describe": "vidlex.study.describing",
     "evaluate": "vidlex.study.retrieval",
+    "init": "vidlex.study.starting",
     "score": "vidlex.metrics.systems",
     "search": "vidlex.study.searching",
     "sweep": "vidlex.study.sweeping",

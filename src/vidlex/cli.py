@@ -200,6 +200,12 @@ def evaluate(
 
 
 @app.command()
+def init(folder: Path) -> None:
+    """Lay out a new study, with its code, notebooks, parameters, git and DVC."""
+    print(f"Made a study in {vidlex.init(folder)}. Run `dvc repro` there.")
+
+
+@app.command()
 def sweep(
     address: Annotated[
         str | None, typer.Option(help="A Ray cluster's host:port. By default, this machine.")

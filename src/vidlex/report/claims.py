@@ -11,6 +11,7 @@ from vidlex.report.tables import decimals
 
 ALPHA, POWER = 0.05, 0.8
 UNTESTED = "not testable on this data"
+MEASURED = ["method", "claim", "metric", "difference", "low", "high", "p", "videos", "seeds"]
 
 
 class Claim(NamedTuple):
@@ -20,6 +21,7 @@ class Claim(NamedTuple):
     worse: str
     metric: str = "CIDEr"
     sign: int = 1  # −1 where a lower score is better
+    testable: bool = True  # by the real data of this project's studies
 
 
 CLAIMS = (
@@ -40,13 +42,13 @@ CLAIMS = (
     Claim("vltint", "It is more accurate than MART", "full", "mart"),
     Claim("vltint", "It is more accurate than a plain Transformer", "full", "transformer"),
     Claim("vltint", "It repeats less than a plain Transformer", "full", "transformer", "R@4", -1),
-    Claim("vltint", "Agents help", "full", "no_agents"),
-    Claim("vltint", "Scene elements help", "full", "no_scene"),
+    Claim("vltint", "Agents help", "full", "no_agents", testable=False),
+    Claim("vltint", "Scene elements help", "full", "no_scene", testable=False),
     Claim("vltint", "Hybrid attention beats soft attention", "full", "soft"),
     Claim("vltint", "The repetition penalty cuts repeats", "full", "no_repetition", "R@4", -1),
     Claim("vltint", "The contrastive loss helps", "full", "no_contrastive"),
 )
-_NAMES = {"rsfd": "RSFD", "hmn": "HMN", "hgr": "HGR", "vltint": "VLTinT"}
+NAMES = {"rsfd": "RSFD", "hmn": "HMN", "hgr": "HGR", "vltint": "VLTinT"}
 METHOD_NOTE = (
     "A difference is the variant that the claim favours less its rival, paired over test videos "
     "and seeds. The 95% interval is uncorrected. The verdict corrects for all "
@@ -59,14 +61,13 @@ METHOD_NOTE = (
 def measure_claims(evidence: Evidence) -> pd.DataFrame:
     """A row for each claim whose two variants the study has run."""
     rows = []
-    for method, text, better, worse, metric, _ in CLAIMS:
+    for method, text, better, worse, metric, *_ in CLAIMS:
         if {(method, better), (method, worse)} <= evidence.labels.keys():
             found = evidence.difference((method, better), metric, (method, worse))
             rows.append(
                 (method, text, metric, *np.round(found, 5), evidence.videos, evidence.seeds)
             )
-    columns = ["method", "claim", "metric", "difference", "low", "high", "p", "videos", "seeds"]
-    return pd.DataFrame(rows, columns=columns)
+    return pd.DataFrame(rows, columns=MEASURED)
 
 
 def holm(p: np.ndarray, family: int) -> np.ndarray:
@@ -87,9 +88,9 @@ def claims_table(
     reach = (normal(1 - ALPHA / 2 / len(CLAIMS)) + normal(POWER)) / (2 * normal(0.975))
     rows = []
     for claim in CLAIMS:
-        start = _NAMES[claim.method], claim.text, claim.metric
+        start = NAMES[claim.method], claim.text, claim.metric
         if (row := found.get(claim[:2])) is None:
-            rows += [(*start, "", "", "", UNTESTED)] * every
+            rows += [(*start, "", "", "", "not run" if claim.testable else UNTESTED)] * every
             continue
         verdict = "holds" if row.difference * claim.sign > 0 else "reversed"
         verdict += " at one seed" * (row.seeds == 1)
@@ -110,5 +111,6 @@ def claims_summary(table: pd.DataFrame) -> str:
     if table.empty:
         return "This study runs no pair of variants that tests a claim."
     counts = table["Verdict"].value_counts()
+    share = f"{len(table)} of " * (len(table) < len(CLAIMS))
     verdicts = ", ".join(f"{n} × “{verdict}”" for verdict, n in counts.items())
-    return f"Verdicts on {len(table)} of the papers' {len(CLAIMS)} claims: {verdicts}."
+    return f"Verdicts on {share}the papers' {len(CLAIMS)} claims: {verdicts}."

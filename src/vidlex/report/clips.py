@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from vidlex.data.corpus import Clip, Span
-from vidlex.report.page import data_uri
+from vidlex.report.blocks import data_uri
 from vidlex.study.workspace import Workspace
 from vidlex.text.frequency import LFT, UMT
 from vidlex.text.tokens import tokenize

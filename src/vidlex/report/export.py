@@ -1,8 +1,6 @@
 """An executed report notebook as two self-contained HTML files: one to commit, and one in full."""
 
 import copy
-import re
-from html import escape
 from pathlib import Path
 from typing import Any
 
@@ -10,22 +8,8 @@ import jupytext
 from nbconvert.exporters.html import HTMLExporter
 
 from vidlex.files import write_text
+from vidlex.report.blocks import document
 from vidlex.study.workspace import project_root
-
-_SHELL = """<!DOCTYPE html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy"
- content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
-<title>{title} · vidlex {study}</title>
-</head>
-<body class="vidlex">
-{body}
-</body>
-</html>
-"""
 
 
 def export_page(executed: Path, study: str) -> None:
@@ -36,9 +20,7 @@ def export_page(executed: Path, study: str) -> None:
     folder = project_root() / "reports" / study
     for public, path in ((True, folder), (False, folder / "full")):
         body, _ = exporter.from_notebook_node(_for_readers(notebook, public))
-        title = re.search(r"<h1>(.*?)</h1>", body)
-        page = _SHELL.format(title=title[1] if title else name, study=escape(study), body=body)
-        write_text(path / f"{name}.html", page)
+        write_text(path / f"{name}.html", document(body, f"vidlex {study}"))
 
 
 def _for_readers(notebook: Any, public: bool) -> Any:

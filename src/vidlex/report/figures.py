@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
@@ -151,6 +152,24 @@ def interval_figure(metrics: Mapping[str, Sequence[Row]], zero_line: bool = True
         panel.xaxis.set_major_locator(MaxNLocator(8 // len(metrics) + 1))
     panels[0].set_yticks(range(len(rows)), [row.label for row in rows])
     panels[0].set_ylim(len(rows) - 0.4, -0.6)
+    return plot
+
+
+def claims_figure(claims: pd.DataFrame) -> Plot:
+    """A panel for each method, since their scores have different scales."""
+    groups = list(claims.groupby("method", sort=False))
+    plot = Plot((7.5, 0.26 * len(claims) + 0.75 * len(groups)), layout="constrained")
+    heights = [len(group) for _, group in groups]
+    panels = plot.subplots(len(groups), squeeze=False, height_ratios=heights)[:, 0]
+    for panel, (method, rows) in zip(panels, groups, strict=True):
+        places = range(len(rows))
+        panel.axvline(0, color=GREY, lw=1)
+        panel.hlines(places, rows["low"], rows["high"], PALETTE[3], lw=2)
+        panel.plot(rows["difference"], places, "o", color=PALETTE[3])
+        panel.set_yticks(places, rows["claim"])
+        panel.set_ylim(len(rows) - 0.4, -0.6)
+        panel.set_title(f"{method}: gain in {rows['metric'].iloc[0]}", loc="left", fontsize=10)
+        panel.spines[["top", "right"]].set_visible(False)
     return plot
 
 

@@ -16,19 +16,19 @@ from vidlex.study.workspace import Workspace, run_name
 def provenance(workspace: Workspace) -> dict[str, str]:
     settings, grid = workspace.settings, workspace.params.grid(workspace.name)
     facts = {
-        "Code": f"vidlex {version('vidlex')}, {_commit(workspace.root)}, torch {version('torch')}",
+        "Code": code_version(workspace.root),
         "Data": f"corpus fingerprint {file_digest(workspace.input('corpus.json'))[:12]}",
         "Seeds": ", ".join(map(str, grid.seeds)),
     }
     for name, stream in settings.features.items():
-        recipe = stream.recipe() | {"file": stream.file}
+        recipe = (stream.recipe() if stream.extractor else {}) | {"file": stream.file}
         # A local folder's place on this machine is nobody else's business.
-        facts[f"Features: {name}"] = _listed(
+        facts[f"Features: {name}"] = listed(
             {k: Path(v).name if Path(str(v)).is_absolute() else v for k, v in recipe.items() if v}
         )
-    facts["Words"] = _listed(asdict(settings.text) | asdict(settings.frequency))
+    facts["Words"] = listed(asdict(settings.text) | asdict(settings.frequency))
     if any(grid.self_critical.values()):
-        facts["Self-critical"] = _listed(asdict(settings.self_critical))
+        facts["Self-critical"] = listed(asdict(settings.self_critical))
     if settings.targets:
         facts["Targets"] = Path(settings.targets).name
     if settings.roles:
@@ -42,18 +42,23 @@ def provenance(workspace: Workspace) -> dict[str, str]:
             continue
         folder = workspace.input(run_name(method, variants[0], grid.seeds[0]))
         run = json.loads((folder / "run.json").read_bytes())
-        streams = {"streams": " and ".join(run["recipes"])}
-        facts[f"{method} {variants[0]}"] = _listed(streams | run["model"] | run["trained"])
+        streams = {"streams": list(run["recipes"])}
+        facts[f"{method} {variants[0]}"] = listed(streams | run["model"] | run["trained"])
         for variant in variants[1:]:
             change = workspace.params.variants[method][variant]
-            streams = {"streams": " and ".join(change.streams)} if change.streams else {}
-            facts[f"{method} {variant}"] = _listed(streams | change.model | change.training)
+            streams = {"streams": change.streams} if change.streams else {}
+            facts[f"{method} {variant}"] = listed(streams | change.model | change.training)
     rebuild = f"dvc repro, with a grid for the {workspace.name} study as `run` in params.yaml"
     return facts | {"Rebuild": rebuild}
 
 
-def _listed(settings: dict[str, object]) -> str:
-    return ", ".join(f"{name} {value}" for name, value in settings.items())
+def listed(settings: dict[str, object]) -> str:
+    shown = {k: " and ".join(v) if isinstance(v, list) else v for k, v in settings.items()}
+    return ", ".join(f"{name} {value}" for name, value in shown.items())
+
+
+def code_version(root: Path) -> str:
+    return f"vidlex {version('vidlex')}, {_commit(root)}, torch {version('torch')}"
 
 
 def _commit(root: Path) -> str:

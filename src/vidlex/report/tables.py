@@ -47,6 +47,19 @@ def class_table(vocabulary: Vocabulary) -> pd.DataFrame:
     )
 
 
+def tail_finding(vocabulary: Vocabulary, gamma: float) -> str:
+    rare = class_table(vocabulary).query("Rule == 'ratio' and Class == 'LFT'").iloc[0]
+    if not rare["Words"]:
+        return (
+            f"No word is low-frequency at γ = {gamma:g}, so diffusion by the ratio rule does "
+            "nothing here. Videos with few captions need a larger γ; see the second figure."
+        )
+    return (
+        f"{rare['Words']:,} of {len(vocabulary.counts):,} words are low-frequency (LFT), and they "
+        f"make up {rare['Tokens (%)']:.1f}% of the training tokens."
+    )
+
+
 def host_table(hosts: Mapping[str, str], vocabulary: Vocabulary) -> pd.DataFrame:
     """Hosts by falling number of guests, each with its guests, commonest first."""
     guests = defaultdict(list)

@@ -6,31 +6,12 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from vidlex.models.cache import Cache, attend_to_words
+from vidlex.models.cache import Cache
 from vidlex.models.captioner import Packed
 from vidlex.models.hmn.config import Config
 from vidlex.models.hmn.encoder import Level
-from vidlex.models.layers import Attention, Dropout, KeysValues, feed_forward, sinusoids
-
-
-class PreNormLayer(nn.Module):
-    def __init__(self, config: Config) -> None:
-        super().__init__()
-        self.words = Attention(config.width, config.heads)
-        self.video = Attention(config.width, config.heads)
-        self.feed_forward = feed_forward(config.width, config.dropout)
-        self.norms = nn.ModuleList(nn.LayerNorm(config.width) for _ in range(3))
-        self.dropout = Dropout(config.dropout)
-
-    def forward(
-        self, x: Tensor, past: KeysValues | Tensor, video: KeysValues
-    ) -> tuple[Tensor, KeysValues, Tensor]:
-        """Also returns the words' keys and values, and the input of cross-attention."""
-        recalled, words = attend_to_words(self.words, self.norms[0](x), past)
-        x = x + self.dropout(recalled)
-        asking = self.norms[1](x)
-        x = x + self.dropout(self.video(asking, video))
-        return x + self.dropout(self.feed_forward(self.norms[2](x))), words, asking
+from vidlex.models.layers import Dropout, KeysValues, sinusoids
+from vidlex.models.prenorm import PreNormLayer
 
 
 class TransformerGenerator(nn.Module):
@@ -45,7 +26,9 @@ class TransformerGenerator(nn.Module):
         self.embedding = nn.Embedding(words, width)
         nn.init.normal_(self.embedding.weight, std=width**-0.5)
         self.dropout = Dropout(config.dropout)
-        self.layers: Any = nn.ModuleList(PreNormLayer(config) for _ in range(config.layers))
+        self.layers: Any = nn.ModuleList(
+            PreNormLayer(width, config.heads, config.dropout) for _ in range(config.layers)
+        )
         self.norm = nn.LayerNorm(width)
 
     def start(self, levels: Mapping[str, Level]) -> Cache:
