@@ -254,7 +254,9 @@ stages:
       - src/vidlex/data/media.py
       - src/vidlex/data/roles.py
       - src/vidlex/decoding/beam.py
+      - src/vidlex/decoding/consensus.py
       - src/vidlex/decoding/interface.py
+      - src/vidlex/decoding/sampling.py
       - src/vidlex/device.py
       - src/vidlex/hub.py
       - src/vidlex/metrics/cider.py
@@ -300,7 +302,9 @@ stages:
       - src/vidlex/data/corpus.py
       - src/vidlex/data/media.py
       - src/vidlex/decoding/beam.py
+      - src/vidlex/decoding/consensus.py
       - src/vidlex/decoding/interface.py
+      - src/vidlex/decoding/sampling.py
       - src/vidlex/device.py
       - src/vidlex/hub.py
       - src/vidlex/metrics/cider.py
@@ -341,7 +345,9 @@ stages:
         - src/vidlex/data/media.py
         - src/vidlex/data/roles.py
         - src/vidlex/decoding/beam.py
+        - src/vidlex/decoding/consensus.py
         - src/vidlex/decoding/interface.py
+        - src/vidlex/decoding/sampling.py
         - src/vidlex/device.py
         - src/vidlex/hub.py
         - src/vidlex/metrics

@@ -16,9 +16,8 @@ seed = 1
 import torch
 
 from vidlex.models import vltint
-from vidlex.models.base import start_from
+from vidlex.models.base import scene_candidates, start_from
 from vidlex.models.targets import Targets
-from vidlex.models.vltint.encoder import scene_candidates
 from vidlex.models.vltint.writing import write
 from vidlex.report.figures import learning_figure
 from vidlex.study.job import Job

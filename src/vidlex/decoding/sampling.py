@@ -8,12 +8,13 @@ from vidlex.text.vocabulary import BOS, EOS, PAD
 
 
 @torch.no_grad()
-def sample[State](model: Decoder[State], start: State, greedy: Tensor, max_words: int) -> Tensor:
-    """(clips, n, max_words + 1) ids padded with PAD, drawn at temperature 1.
+def sample[State](
+    model: Decoder[State], start: State, greedy: Tensor, max_words: int, temperature: float = 1.0
+) -> Tensor:
+    """(clips, n, max_words + 1) ids padded with PAD.
 
     Those marked in the (clips, n) mask `greedy` take the likeliest word instead. A caption that
     runs out of room has no EOS.
-
     """
     clips, each = greedy.shape
     greedy = greedy.flatten()
@@ -24,7 +25,7 @@ def sample[State](model: Decoder[State], start: State, greedy: Tensor, max_words
     tokens = torch.full_like(live, BOS)
     for position in range(max_words + 1):
         logits, state = model.step(tokens[:, None], state)
-        logits = logits[:, 0].float()
+        logits = logits[:, 0].float() / temperature
         logits[:, BANNED] = -torch.inf
         # One random number a caption; torch.multinomial draws one for every word.
         ceilings = logits.softmax(-1).cumsum(-1)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import chain, repeat
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -41,12 +41,18 @@ class _Index:
 
 
 class CiderD:
-    """Equals pycocoevalcap's score on the same tokens, with frequencies from these references."""
+    """Equals pycocoevalcap's score on the same tokens, with frequencies from these references.
 
-    def __init__(self, references: Sequence[Sequence[Tokens]]) -> None:
+    Or they come from the references of `corpus`, which must have every word of these.
+    """
+
+    _ids: dict[str, int]
+    _frequencies: tuple[_Index, np.ndarray, float]  # n-grams, their weights, and that of any other
+
+    def __init__(self, references: Sequence[Sequence[Tokens]], corpus: Self | None = None) -> None:
         sentences = [sentence for clip in references for sentence in clip]
         distinct = dict.fromkeys(chain.from_iterable(sentences))
-        self._ids = {word: number for number, word in enumerate(distinct, 1)}
+        self._ids = corpus._ids if corpus else {word: n for n, word in enumerate(distinct, 1)}
         self._sizes = np.array([len(clip) for clip in references])
         grams = _count_grams(sentences, self._ids)
         sentence = grams.vector // ORDERS
@@ -54,9 +60,14 @@ class CiderD:
         by_key = np.argsort(keys)
         self._in_clips = _Index(keys[by_key])
 
-        codes, clips = np.unique(grams.code[by_key[_run_starts(keys[by_key])]], return_counts=True)
-        self._known, self._unseen_weight = _Index(codes), np.log(len(references))
-        self._weights = self._unseen_weight - np.log(clips)
+        if corpus:
+            self._frequencies = corpus._frequencies
+        else:
+            once_a_clip = grams.code[by_key[_run_starts(keys[by_key])]]
+            codes, clips = np.unique(once_a_clip, return_counts=True)
+            most = np.log(len(references))
+            self._frequencies = _Index(codes), most - np.log(clips), most
+        self._borrowed = bool(corpus)
         values = grams.times * self._weigh(grams.code)[0]
         lengths = np.array([len(words) for words in sentences])[sentence]
         # Side by side, so that reading an entry is one miss of the cache.
@@ -65,11 +76,12 @@ class CiderD:
             self._entries[:, column] = part[by_key]
 
     def _weigh(self, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each n-gram's inverse document frequency, and the places of those that have one."""
-        weights = np.full(len(codes), self._unseen_weight)
-        seen, places = self._known.matches(codes)
-        weights[seen] = self._weights[places]
-        return weights, seen
+        """Each n-gram's inverse document frequency, and the places of those that may match."""
+        known, known_weights, unseen_weight = self._frequencies
+        weights = np.full(len(codes), unseen_weight)
+        seen, places = known.matches(codes)
+        weights[seen] = known_weights[places]
+        return weights, np.arange(len(codes)) if self._borrowed else seen
 
     def __call__(self, candidates: Sequence[Tokens], clips: np.ndarray | None = None) -> np.ndarray:
         """Each candidate's score, from 0 to 10, against its clip; by default the clips in order."""

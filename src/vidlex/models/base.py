@@ -9,6 +9,8 @@ from torch import nn
 
 from vidlex.text.vocabulary import EOS, SPECIALS, Vocabulary
 
+MIN_MENTIONS = 6  # in the training captions, for a word to be a scene element
+
 
 class Method(nn.Module):
     def __init__(self, config: Any, widths: Sequence[int], vocabulary: Vocabulary) -> None:
@@ -23,14 +25,20 @@ class Method(nn.Module):
 
 
 @torch.no_grad()
-def start_from(embedding: nn.Embedding, vectors: np.ndarray) -> None:
+def start_from(embedding: nn.Embedding | nn.Linear, vectors: np.ndarray) -> None:
     """Set the words' rows to the leading components of their vectors, at the table's own scale."""
     centred = torch.from_numpy(vectors).float()
     centred -= centred.mean(0)
     axes = torch.linalg.eigh(centred.T @ centred).eigenvectors.flip(1)
-    rows = centred @ axes[:, : embedding.embedding_dim]
+    rows = centred @ axes[:, : embedding.weight.shape[1]]
     scale = embedding.weight.std().item() / rows.std().clamp_min(1e-9)
     embedding.weight[len(SPECIALS) : len(SPECIALS) + len(rows), : rows.shape[1]] = scale * rows
+
+
+def scene_candidates(vocabulary: Vocabulary) -> list[str]:
+    """A prefix of the vocabulary, which is sorted by count."""
+    words = [word for word, count in vocabulary.counts.items() if count >= MIN_MENTIONS]
+    return words or list(vocabulary.counts)
 
 
 def frequency_bias(vocabulary: Vocabulary) -> torch.Tensor:

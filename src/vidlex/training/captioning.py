@@ -8,6 +8,7 @@ from torch import Tensor
 
 from vidlex.data.corpus import Clip
 from vidlex.decoding.beam import beam_search
+from vidlex.decoding.consensus import consensus
 from vidlex.metrics.cider import CiderD
 from vidlex.models.captioner import Captioner
 from vidlex.text.tokens import tokenize
@@ -26,8 +27,10 @@ def generate(model: Captioner, features: ClipFeatures, beam: int) -> list[str]:
     captions = []
     for first in range(0, len(features), CLIPS_PER_SEARCH):
         clips = np.arange(first, min(first + CLIPS_PER_SEARCH, len(features)))
-        ids = beam_search(model, features(clips, model.readings), beam, model.vocabulary.max_words)
-        captions += [model.vocabulary.decode(row) for row in ids.tolist()]
+        inputs = features(clips, model.readings)
+        ids = beam_search(model, inputs, beam, model.vocabulary.max_words)
+        found = [model.vocabulary.decode(row) for row in ids.tolist()]
+        captions += consensus(model, inputs, found) if getattr(model, "precedents", None) else found
     return captions
 
 
@@ -68,8 +71,10 @@ class Likelihood:
     def losses(self, batch: Sequence[Row], rng: np.random.Generator) -> dict[str, Tensor]:
         features = self.features(np.array([row.clip for row in batch]), self.model.readings, rng)
         rows = [[self.ids[clip][n] for n in captions] for clip, captions in batch]
-        packed = pack(rows, self.model.reads_eos)._replace(usual_length=self.usual_length)
-        if self.supervise:
-            texts = [self.clips[clip].captions[n] for clip, captions in batch for n in captions]
-            packed = packed._replace(supervision=self.supervise(texts))
-        return self.model.losses(features, packed)
+        extras = {"usual_length": self.usual_length, "supervision": self.supervision(batch)}
+        return self.model.losses(features, pack(rows, self.model.reads_eos)._replace(**extras))
+
+    def supervision(self, batch: Sequence[Row]) -> Any:
+        if not self.supervise:
+            return None
+        return self.supervise([self.clips[clip].captions[n] for clip, some in batch for n in some])

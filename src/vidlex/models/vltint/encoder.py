@@ -8,6 +8,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from vidlex.models.base import scene_candidates
 from vidlex.models.layers import Dropout, Linear
 from vidlex.models.vltint.config import Config
 from vidlex.models.vltint.sets import HybridAttention, SetFuser
@@ -15,7 +16,6 @@ from vidlex.text.vocabulary import SPECIALS, Vocabulary
 from vidlex.video.align import nearest, side_by_side
 from vidlex.video.store import Rows
 
-MIN_MENTIONS = 6  # in the training captions, for a word to be a scene element
 MARKS = 3  # CLS, SEP and VID, which follow the vocabulary in the word table
 
 
@@ -36,12 +36,6 @@ class Sets(NamedTuple):
 def projection(features: int, config: Config) -> nn.Module:
     layers = nn.LayerNorm(features), Dropout(config.dropout), Linear(features, config.width)
     return nn.Sequential(*layers, nn.ReLU(), nn.LayerNorm(config.width))
-
-
-def scene_candidates(vocabulary: Vocabulary) -> list[str]:
-    """A prefix of the vocabulary, which is sorted by count."""
-    words = [word for word, count in vocabulary.counts.items() if count >= MIN_MENTIONS]
-    return words or list(vocabulary.counts)
 
 
 class Encoder(nn.Module):

@@ -1,0 +1,62 @@
+"""Consensus decoding: of many candidates, the one that a clip's likely captions agree with most.
+
+Those are the model's own samples, and the captions of the most similar training clips. No clip's
+result depends on another's.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from vidlex.decoding.sampling import sample
+from vidlex.metrics.cider import CiderD, Tokens
+from vidlex.text.tokens import ends_badly
+
+# All chosen on MSR-VTT's validation clips and on training clips set aside, for SigLIP 2.
+CANDIDATES, COOLING = 48, 0.7  # drawn at this temperature, from the best grade
+SAMPLES = 12  # from each grade
+NEIGHBOURS, FOCUS = 30, 0.08  # the temperature of the softmax over their cosines
+TRUST = 0.65  # the neighbours' share of the vote
+
+
+def most_agreed(
+    candidates: Sequence[Tokens],
+    samples: Sequence[Tokens],
+    training: CiderD,
+    neighbours: np.ndarray,
+    weights: np.ndarray,
+) -> int:
+    """The place of the candidate with the highest expected CIDEr; in a tie, the first."""
+    own = CiderD([samples], training)(candidates, np.zeros(len(candidates), np.int64))
+    theirs = training(list(candidates) * len(neighbours), neighbours.repeat(len(candidates)))
+    votes = (1 - TRUST) * own + TRUST * weights @ theirs.reshape(len(neighbours), -1)
+    return int(votes.argmax())
+
+
+@torch.inference_mode()
+def consensus(model: Any, features: Sequence[Tensor], likeliest: Sequence[str]) -> list[str]:
+    """`model` is a `best.Model` with precedents. Each clip's `likeliest` caption competes too."""
+    vocabulary, device, captions = model.vocabulary, model.device, []
+
+    def draw(start: Any, shape: tuple[int, int], temperature: float) -> list[list[str]]:
+        greedy = torch.zeros(shape, dtype=torch.bool, device=device)
+        ids = sample(model, start, greedy, vocabulary.max_words, temperature)
+        return [vocabulary.decode(row).split() for row in ids.flatten(0, 1).tolist()]
+
+    cosines, neighbours = model.precedents.nearest(model.signature(features), NEIGHBOURS)
+    neighbours, weights = neighbours.cpu().numpy(), (cosines / FOCUS).softmax(1).cpu().numpy()
+    for clip, first in enumerate(likeliest):
+        start = model.start_each_grade([rows[clip : clip + 1] for rows in features])
+        with torch.random.fork_rng([device] if device.type == "cuda" else []):
+            torch.manual_seed(0)
+            drawn = draw(start, (1, CANDIDATES), COOLING)
+            samples = draw(start, (model.config.grades, SAMPLES), 1.0)
+        texts = list(dict.fromkeys([first, *(" ".join(w) for w in drawn if not ends_badly(w))]))
+        candidates, cider = [text.split() for text in texts], model.precedents.cider
+        captions.append(
+            texts[most_agreed(candidates, samples, cider, neighbours[clip], weights[clip])]
+        )
+    return captions
