@@ -328,13 +328,63 @@ stages:
     outs:
       - runs/${item.study}/models/vltint/${item.variant}-${item.seed}
 
+  best:
+    matrix:
+      study: ${run.studies}
+      variant: ${run.variants.best}
+      seed: ${run.seeds}
+    cmd: >-
+      vidlex stage notebooks/12_train_best.py
+      --study ${item.study} --variant ${item.variant} --seed ${item.seed}
+    deps:
+      - environment.yml
+      - notebooks/12_train_best.py
+      - runs/${item.study}/corpus.json
+      - runs/${item.study}/features
+      - runs/${item.study}/vocabulary.json
+      - src/vidlex/data/corpus.py
+      - src/vidlex/data/media.py
+      - src/vidlex/decoding
+      - src/vidlex/device.py
+      - src/vidlex/hub.py
+      - src/vidlex/metrics/cider.py
+      - src/vidlex/models/base.py
+      - src/vidlex/models/best.py
+      - src/vidlex/models/cache.py
+      - src/vidlex/models/captioner.py
+      - src/vidlex/models/layers.py
+      - src/vidlex/models/methods.py
+      - src/vidlex/models/precedents.py
+      - src/vidlex/models/prenorm.py
+      - src/vidlex/study/job.py
+      - src/vidlex/study/outputs.py
+      - src/vidlex/study/run.py
+      - src/vidlex/study/texts.py
+      - src/vidlex/text
+      - src/vidlex/training
+      - src/vidlex/vectors.py
+      - src/vidlex/video
+    params:
+      - studies.${item.study}.methods.best
+      - variants.best.${item.variant}
+    outs:
+      - runs/${item.study}/models/best/${item.variant}-${item.seed}
+
+  best_scst:
+    <<: *self_critical
+    matrix:
+      study: ${run.studies}
+      method: [best]
+      variant: ${run.self_critical.best}
+      seed: ${run.seeds}
+
   score:
     foreach: ${run.studies}
     do:
-      cmd: vidlex stage notebooks/12_score.py --study ${item}
+      cmd: vidlex stage notebooks/13_score.py --study ${item}
       deps:
         - environment.yml
-        - notebooks/12_score.py
+        - notebooks/13_score.py
         - runs/${item}/corpus.json
         - runs/${item}/features
         - runs/${item}/graphs
@@ -386,10 +436,10 @@ stages:
   summary:
     foreach: ${run.studies}
     do:
-      cmd: vidlex stage notebooks/13_report_index.py --study ${item} --export
+      cmd: vidlex stage notebooks/14_report_index.py --study ${item} --export
       deps:
         - environment.yml
-        - notebooks/13_report_index.py
+        - notebooks/14_report_index.py
         - runs/${item}/corpus.json
         - runs/${item}/models
         - runs/${item}/scores/results.json
@@ -413,10 +463,10 @@ stages:
     matrix:
       study: ${run.studies}
       page: ${run.pages}
-    cmd: vidlex stage notebooks/13_report_${item.page}.py --study ${item.study} --export
+    cmd: vidlex stage notebooks/14_report_${item.page}.py --study ${item.study} --export
     deps:
       - environment.yml
-      - notebooks/13_report_${item.page}.py
+      - notebooks/14_report_${item.page}.py
       - runs/${item.study}/corpus.json
       - runs/${item.study}/models
       - runs/${item.study}/scores/results.json
@@ -432,3 +482,22 @@ stages:
       - reports/${item.study}/full/${item.page}.html: {cache: false}
       - reports/${item.study}/${item.page}.html: {cache: false}
       - reports/${item.study}/figures/${item.page}: {cache: false}
+
+  package:
+    matrix:
+      study: ${run.studies}
+      variant: ${run.package}
+    cmd: vidlex stage notebooks/15_package.py --study ${item.study} --variant ${item.variant}
+    deps:
+      - environment.yml
+      - notebooks/15_package.py
+      - runs/${item.study}/corpus.json
+      - runs/${item.study}/models
+      - runs/${item.study}/scores/results.json
+      - src/vidlex/models/base.py
+      - src/vidlex/models/methods.py
+      - src/vidlex/report/card.py
+      - src/vidlex/study/run.py
+      - src/vidlex/text/vocabulary.py
+    outs:
+      - runs/${item.study}/packages/${item.variant}

@@ -16,6 +16,9 @@ variants:
     no_predicate: {model: {without: predicate}}
     no_sentence: {model: {without: sentence}}
     transformer: {model: {generator: transformer}}
+  best:
+    beam: {model: {consensus: false}}
+    consensus: {}
   hgr:
     full: {}
     no_attention: {model: {graph_attention: false}}
@@ -81,6 +84,10 @@ studies:
           schedule: cosine
           warmup_steps: 20
           weight_decay: 0.0
+      best:
+        streams: [blobs, scene]
+        model: {width: 64, layers: 1, dropout: 0.0, input_dropout: 0.0, rows: 4, scene_words: 4}
+        training: {epochs: 6, batch_size: 160, learning_rate: 0.008, schedule: cosine, beam: 3}
       hgr:
         streams: [scene, blobs]
         model: {width: 96, word_width: 48, dropout: 0.0}
@@ -141,6 +148,17 @@ studies:
           schedule: cosine
           warmup_steps: 100
           weight_decay: 0.00003
+      best:
+        streams: [appearance]
+        training:
+          epochs: 3
+          batch_size: 160
+          captions_per_row: 5
+          learning_rate: 0.002
+          schedule: cosine
+          warmup_steps: 60
+          weight_decay: 0.0
+          beam: 3
       hgr:
         streams: [appearance]
         model: {width: 256, word_width: 256, dropout: 0.2}
@@ -234,7 +252,7 @@ studies:
     self_critical: {}
 
 # A grid trains every listed variant at every seed, in each of its studies, tunes those under
-# self_critical, and writes the listed pages of the report.
+# self_critical, writes the listed pages of the report, and packages the listed variants of best.
 grids:
   toy: &toy
     studies: [toy]
@@ -242,69 +260,84 @@ grids:
     variants:
       rsfd: [baseline, fad, dss, both, both_w3, both_w7, both_count]
       hmn: [full, transformer]
+      best: []
       hgr: [full, vse]
       vltint: [full, transformer]
-    self_critical: {rsfd: [both], hmn: [full]}
+    self_critical: {rsfd: [both], hmn: [full], best: []}
     pages: [data, long_tail, diffusion, ablation, window, hmn, self_critical, examples, retrieval, paragraphs]
+    package: []
   msrvtt: &msrvtt
     studies: [msrvtt]
     seeds: [1]
     variants:
       rsfd: [baseline, fad, dss, both]
       hmn: [full, no_entity, no_predicate, no_sentence, transformer]
+      best: [beam, consensus]
       hgr: [full, no_attention, no_roles, no_hierarchy, vse, frozen, frozen_flat]
       vltint: []
-    self_critical: {rsfd: [both], hmn: [full]}
-    pages: [data, long_tail, diffusion, ablation, window, hmn, self_critical, examples, retrieval]
+    self_critical: {rsfd: [both], hmn: [full], best: [consensus]}
+    pages:
+      [data, long_tail, diffusion, ablation, window, hmn, self_critical, best, examples, retrieval]
+    package: [beam]
   uca: &uca
     studies: [uca]
     seeds: [1]
     variants:
       rsfd: []
       hmn: []
+      best: []
       hgr: []
       vltint: [full, soft, no_repetition, no_contrastive, no_memory, mart, transformer]
-    self_critical: {rsfd: [], hmn: []}
+    self_critical: {rsfd: [], hmn: [], best: []}
     pages: [data, paragraphs]
+    package: []
   msvd: &msvd
     studies: [msvd]
     seeds: [1, 2, 3]
     variants:
       rsfd: [baseline, fad, dss, both, both_w3, both_w7, both_count]
       hmn: []
+      best: []
       hgr: []
       vltint: []
-    self_critical: {rsfd: [], hmn: []}
+    self_critical: {rsfd: [], hmn: [], best: []}
     pages: [data, long_tail, diffusion, ablation, window, examples]
+    package: []
   activitynet: &activitynet
     studies: [activitynet]
     seeds: [1, 2, 3]
     variants:
       rsfd: [baseline, fad, dss, both]
       hmn: []
+      best: []
       hgr: []
       vltint: [full, no_agents, no_scene, mart, transformer]
-    self_critical: {rsfd: [], hmn: []}
+    self_critical: {rsfd: [], hmn: [], best: []}
     pages: [data, long_tail, diffusion, ablation, examples, paragraphs]
+    package: []
   youcook2: &youcook2
     studies: [youcook2]
     seeds: [1, 2, 3]
     variants:
       rsfd: [baseline, fad, dss, both]
       hmn: []
+      best: []
       hgr: []
       vltint: [full, no_agents, no_scene, mart, transformer]
-    self_critical: {rsfd: [], hmn: []}
+    self_critical: {rsfd: [], hmn: [], best: []}
     pages: [data, long_tail, diffusion, ablation, examples, paragraphs]
+    package: []
   own: &own
     studies: [own]
     seeds: [1, 2]
     variants:
       rsfd: [baseline, fad, dss, both]
       hmn: []
+      best: []
       hgr: []
       vltint: []
-    self_critical: {rsfd: [], hmn: []}
+    self_critical: {rsfd: [], hmn: [], best: []}
     pages: [data, long_tail, diffusion, ablation, examples]
+    package: []
 
 run: *toy

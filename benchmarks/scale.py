@@ -21,8 +21,8 @@ ROOT, SIZES = Path(__file__).parents[1], (4_400, 44_000)
 PAGES = ["data", "long_tail", "examples"]
 STAGES = [
     *("01_source", "02_prepare", "03_features", "04_frequency"),
-    *("05_train_rsfd --variant fad --seed 1", "12_score"),
-    *(f"13_report_{page} --export" for page in ("index", *PAGES)),
+    *("05_train_rsfd --variant fad --seed 1", "13_score"),
+    *(f"14_report_{page} --export" for page in ("index", *PAGES)),
 ]
 GALLERY = """
 import numpy as np, torch

@@ -25,7 +25,8 @@ from vidlex.study.outputs import activitynet_results
 from vidlex.study.texts import FrozenText
 from vidlex.study.workspace import Workspace
 from vidlex.training.loop import fit
-from vidlex.training.paragraphs import Storytelling, read_stories, word_prototypes
+from vidlex.training.paragraphs import Storytelling, read_stories
+from vidlex.training.prototypes import word_prototypes
 
 workspace = Workspace(study)
 experiment = workspace.params.experiment(study, "vltint", variant)

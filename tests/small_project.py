@@ -61,11 +61,13 @@ def build(project):
         "variants": {
             "rsfd": ["baseline", "both"],
             "hmn": ["full"],
+            "best": ["beam", "consensus"],
             "hgr": ["full"],
             "vltint": ["full"],
         },
         "pages": list(PAGES),
-        "self_critical": {"rsfd": [], "hmn": ["full"]},
+        "self_critical": {"rsfd": [], "hmn": ["full"], "best": []},
+        "package": ["beam"],
     }
     params = json.loads(json.dumps(params))
     # spaCy with the hashed encoder: real tagging, and no download.

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from vidlex.data.corpus import Clip, Event, Video
-from vidlex.models import hgr, hmn, rsfd, vltint
+from vidlex.models import best, hgr, hmn, rsfd, vltint
 from vidlex.models.targets import Targets
 from vidlex.study.run import Run
 from vidlex.text.embedding import HASHED, sentence_encoder
@@ -108,7 +108,7 @@ def targets_of(clips):
     return Targets.build(phrases, sentence_encoder(HASHED))
 
 
-CAPTIONERS = ["rsfd", "lstm", "transformer"]
+CAPTIONERS = ["rsfd", "lstm", "transformer", "best"]
 
 
 def small_captioner(kind, vocabulary, **changes):
@@ -116,6 +116,12 @@ def small_captioner(kind, vocabulary, **changes):
     torch.manual_seed(0)
     if kind == "rsfd":
         return rsfd.Model(rsfd.Config(32, 2, 2, 0.1, rows=3), [6, 6], vocabulary)
+    if kind == "best":
+        config = best.Config(32, 2, 2, rows=3, scene_words=2, **{"consensus": False} | changes)
+        model = best.Model(config, [6, 6], vocabulary)
+        model.lexicon.normal_()
+        model.grades.data.normal_(0, 0.05)
+        return model
     sizes = {"rows": 3, "objects": 4, "queries": 2, "object_layers": 1, "query_layers": 2}
     sizes |= {"layers": 2, "word_width": 24, "text_width": 32, "input_dropout": 0.1}
     weights = {f"{name}_weight": 0.02 for name in ("entity", "predicate", "sentence")}
@@ -125,7 +131,7 @@ def small_captioner(kind, vocabulary, **changes):
 
 def captioner_data(kind, count, seed=0):
     clips, features = animal_clips(count, seed)
-    if kind == "rsfd":
+    if kind in ("rsfd", "best"):
         return clips, features
     return clips, with_objects(features)
 

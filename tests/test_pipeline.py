@@ -109,6 +109,18 @@ def test_paragraphs_score_again_and_a_retrieval_run_evaluates_to_the_results(pro
         assert rows[list(scores)].to_dict() == pytest.approx(scores, abs=1e-4, nan_ok=True)
 
 
+def test_a_packaged_captioner_says_what_its_run_said_and_holds_no_caption(project):
+    package = project / "runs/own/packages/beam"
+    said = json.loads((project / "runs/own/models/best/beam-1/test.json").read_bytes())
+    videos = [project / f"data/raw/own/videos/{item['image_id']}.mp4" for item in said]
+    found = vidlex.caption(*videos, model=package)
+    assert [item["caption"] for item in found] == [item["caption"] for item in said]
+    assert not [path for path in package.iterdir() if re.search(rb"secret\d", path.read_bytes())]
+    table = pd.read_csv(project / "reports/own/results.csv")
+    [cider] = table.query("variant == 'beam' and split == 'test' and metric == 'CIDEr'")["value"]
+    assert f"| {cider:.1f} |" in (package / "README.md").read_text()
+
+
 def test_a_variant_makes_only_itself_and_the_reports_stale(project, edit):
     params = YAML(typ="safe").load(project / "params.yaml")
     params["variants"]["rsfd"]["both"]["training"] = {"learning_rate": 0.001}
@@ -152,7 +164,7 @@ def test_an_experiment_overrides_a_variant(project, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "name", ["05_train_rsfd", "13_report_index", "14_caption_your_videos", "15_search_your_videos"]
+    "name", ["05_train_rsfd", "14_report_index", "16_caption_your_videos", "17_search_your_videos"]
 )
 def test_a_notebook_run_by_hand_changes_no_result(project, name, monkeypatch):
     monkeypatch.setenv("VIDLEX_CACHE", str(project / ".cache"))
@@ -194,7 +206,9 @@ def test_the_runner_refuses_bad_parameters_and_other_data(project, edit):
     assert "widow: unknown key" in cli(*arguments, cwd=project, env=ENV).stderr
 
 
-@pytest.mark.parametrize("run", ["rsfd/both-1", "hmn/full-1", "hmn/full_scst-1"])
+@pytest.mark.parametrize(
+    "run", ["rsfd/both-1", "hmn/full-1", "hmn/full_scst-1", "best/consensus-1"]
+)
 def test_a_run_captions_files_from_its_folder_alone(project, tmp_path, run):
     model = shutil.copytree(project / "runs/own/models" / run, tmp_path / "model")
     expected = json.loads((model / "test.json").read_bytes())

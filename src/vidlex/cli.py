@@ -152,8 +152,8 @@ def check(folder: Path, as_json: Json = False) -> None:
 def caption(
     videos: Annotated[list[Path], typer.Argument(help="Video files, or folders of them.")],
     model: Annotated[
-        Path, typer.Option(help="A run's folder, such as runs/toy/models/rsfd/both-1.")
-    ],
+        Path | None, typer.Option(help="A run's folder. By default, the included captioner.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Caption videos. A bad file is named, the rest are captioned, and the exit code is 1."""

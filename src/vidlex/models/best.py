@@ -106,11 +106,11 @@ class Model(Captioner[State]):
         self.norm = nn.LayerNorm(width)
         self.precedents = Precedents() if config.consensus else None
 
-    def calibrate(self, features: Sequence[Tensor], word_vectors: np.ndarray | None) -> None:
+    def calibrate(self, features: Sequence[Tensor], word_vectors: np.ndarray) -> None:
         """From the training clips, and a vector for each of `scene_candidates`."""
         for encoder, rows in zip(self.encoders, features, strict=True):
             encoder.calibrate(rows)
-        if word_vectors is not None:
+        if len(self.lexicon):
             words = F.normalize(put(word_vectors, self.device).float())
             words -= words.mean(0)
             # Scaled so that each word's match varies equally over the clips.

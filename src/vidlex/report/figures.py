@@ -16,7 +16,7 @@ from vidlex.text.vocabulary import Vocabulary
 from vidlex.vectors import unit
 from vidlex.video.store import FeatureStore
 
-# Okabe and Ito's colours, then five of Tol's; both sets are made for colour-blind readers.
+# Okabe and Ito's colours, then seven of Tol's; both sets are made for colour-blind readers.
 PALETTE: tuple[str, ...] = (
     "#000000",
     "#E69F00",
@@ -26,7 +26,7 @@ PALETTE: tuple[str, ...] = (
     "#CC79A7",
     "#D55E00",
 )
-PALETTE += ("#AA4499", "#999933", "#44AA99", "#882255", "#332288")
+PALETTE += ("#AA4499", "#999933", "#44AA99", "#882255", "#332288", "#117733", "#CC6677")
 GREY = "#8A8A8A"
 CLASS_COLOURS = dict(zip(CLASSES, ("#0072B2", "#D55E00", GREY), strict=True))
 

@@ -25,6 +25,11 @@ def _hmn(config: Any) -> str:
     return name + f" without {config.without}" * bool(config.without)
 
 
+def _best(config: Any) -> str:
+    lacks = ["scene words"] * (not config.scene_words) + ["grades"] * (config.grades == 1)
+    return _without(f"Best recipe, {'consensus' if config.consensus else 'beam search'}", lacks)
+
+
 def _hgr(config: Any) -> str:
     if not config.graph:
         return "Frozen start, no hierarchy" if config.frozen else "VSE++"
@@ -54,5 +59,5 @@ def _without(name: str, parts: list[str]) -> str:
 def label(method: str, variant: str, config: Any, usual: dict[str, Any]) -> str:
     if method == "vltint":
         return _vltint(config, usual)
-    named = {"rsfd": _rsfd, "hmn": _hmn, "hgr": _hgr}
+    named = {"rsfd": _rsfd, "hmn": _hmn, "best": _best, "hgr": _hgr}
     return named[method](config) if method in named else f"{method} {variant}"

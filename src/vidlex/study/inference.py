@@ -13,6 +13,8 @@ from vidlex.training.features import ClipFeatures
 from vidlex.video.decode import UnreadableVideo
 from vidlex.video.extraction import Extractors
 
+INCLUDED = Path(__file__).parents[1] / "captioner"
+
 
 def load_run(folder: Path, task: str) -> tuple[Run, Extractors]:
     """A run, and the means to compute its features for new videos."""
@@ -26,12 +28,13 @@ def load_run(folder: Path, task: str) -> tuple[Run, Extractors]:
     return run, Extractors(run.recipes, dict(zip(run.recipes, run.model.widths, strict=True)))
 
 
-def caption(*videos: str | Path, model: str | Path) -> list[dict[str, str]]:
+def caption(*videos: str | Path, model: str | Path | None = None) -> list[dict[str, str]]:
     """Caption video files, and the videos under folders, as `{"video": path, "caption": text}`.
 
-    If some cannot be read, the rest are still captioned, and `SomeVideosFailed` carries both.
+    `model` is a run's folder; by default, the included captioner. If some videos cannot be read,
+    the rest are still captioned, and `SomeVideosFailed` carries both.
     """
-    run, extractors = load_run(Path(model), CAPTIONS)
+    run, extractors = load_run(INCLUDED if model is None else Path(model), CAPTIONS)
     paths, failures = [], []
     for given in map(Path, videos):
         paths += (found := video_files(given) if given.is_dir() else [given])

@@ -35,6 +35,7 @@ PAGES = {
     "window": ("DSS window", CAPTIONS),
     "hmn": ("HMN", CAPTIONS),
     "self_critical": ("Self-critical", CAPTIONS),
+    "best": ("Best recipe", CAPTIONS),
     "examples": ("Examples", CAPTIONS),
     "retrieval": ("HGR", RETRIEVAL),
     "paragraphs": ("VLTinT", PARAGRAPHS),
@@ -69,6 +70,7 @@ class Grid:
     variants: dict[str, list[str]]  # by method
     self_critical: dict[str, list[str]]  # those of them that are then tuned
     pages: list[str]  # of the report, besides its summary
+    package: list[str] = field(default_factory=list)  # variants of best
 
     def __post_init__(self) -> None:
         lists: dict[str, list] = {
@@ -84,6 +86,8 @@ class Grid:
                 raise ValueError(f"self_critical lists {some(untrained)}, and variants does not")
             if names and task_of(method) != CAPTIONS:
                 raise ValueError(f"self_critical lists {method}, which is no clip captioner")
+        if untrained := set(self.package) - set(self.variants.get("best", ())):
+            raise ValueError(f"package lists {some(untrained)}, and variants.best does not")
         for page in self.pages:
             if page not in PAGES or self.pages.count(page) > 1:
                 raise ValueError(f"pages must be some of {some(PAGES, 20)}, and none twice")
@@ -145,7 +149,7 @@ class Params:
         study, method, model = self.study(name), experiment.method, experiment.model
         for stream in experiment.streams:
             extractor = _pick(study.features, stream, f"studies.{name}.features").extractor
-            as_frames = method == "hgr" or (
+            as_frames = method in ("hgr", "best") or (
                 method == "vltint" and stream in (*model.environment, model.scene)
             )
             if extractor == "text":

@@ -38,25 +38,6 @@ def read_stories(
     return [Story(group, list(map(observe, group))) for group in in_time_order(clips)]
 
 
-def word_prototypes(
-    words: Sequence[str], clips: Sequence[Clip], store: FeatureStore
-) -> tuple[np.ndarray, np.ndarray]:
-    """Where no image-text model places the words: for each, a ridge regression from a clip's mean
-    frame to the share of its captions that use it. Returns their weights, and the mean frame."""
-    frames = np.stack([store.clip(clip)["features"].mean(0, dtype=np.float64) for clip in clips])
-    origin, places = frames.mean(0), {word: number for number, word in enumerate(words)}
-    frames -= origin
-    sums = np.zeros((len(words), len(origin)))
-    for frame, clip in zip(frames, clips, strict=True):
-        for text in clip.captions:
-            sums[[places[w] for w in set(tokenize(text)) if w in places]] += frame / len(
-                clip.captions
-            )
-    scatter = frames.T @ frames
-    penalty = max(scatter.trace() / len(origin), 1e-9)
-    return np.linalg.solve(scatter + penalty * np.eye(len(origin)), sums.T).T, origin
-
-
 class Storytelling:
     """Teacher forcing over whole videos. `embed` gives the targets of the contrastive loss."""
 

@@ -3,7 +3,7 @@
 #
 # RSFD's frequency split from the captions alone, for a data set whose videos you do not have.
 # Reads the annotations in the study's data folder, and becomes `words.html`. Takes seconds. No DVC
-# stage runs it: `vidlex stage notebooks/13_report_words.py --study msvd --export`.
+# stage runs it: `vidlex stage notebooks/14_report_words.py --study msvd --export`.
 
 # %% tags=["parameters"]
 study = "msvd"
@@ -62,6 +62,6 @@ sheet.closing(
         "Code": code_version(workspace.root),
         "Data": f"fingerprint {fingerprint(videos)[:12]} of the training captions",
         "Words": listed(asdict(settings.text) | asdict(settings.frequency)),
-        "Rebuild": f"vidlex stage notebooks/13_report_words.py --study {study} --export",
+        "Rebuild": f"vidlex stage notebooks/14_report_words.py --study {study} --export",
     }
 )

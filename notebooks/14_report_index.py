@@ -61,7 +61,8 @@ glossary = {
     CAPTIONS: "RSFD adds two things to a small Transformer captioner: FAD blends rare words' "
     "embeddings into common words', and DSS has each state predict its neighbours, within the "
     "window after its name. HMN supervises its encoder with a caption's nouns, predicate and whole "
-    "text. LFT recall is the share of the references' low-frequency words that a caption uses. A "
+    "text. The best recipe is this project's own. "
+    "LFT recall is the share of the references' low-frequency words that a caption uses. A "
     "novel caption is one that no training clip has.",
     RETRIEVAL: "HGR matches a caption's role graph with the frames, and VSE++ one sentence vector. "
     "A frozen start begins from the image-text model that made the features. R@K is the share of "
