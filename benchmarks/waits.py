@@ -13,11 +13,8 @@ from time import perf_counter
 import numpy as np
 from decoding import paragraph_rate
 from extraction import made_up_video
-from inputs import vocabulary
 
 import vidlex
-from vidlex.models import rsfd
-from vidlex.study.run import Run
 from vidlex.video.extraction import Extractors
 from vidlex.video.index import FolderIndex
 from vidlex.video.stream import Stream
@@ -60,16 +57,7 @@ def _waits(folder: Path) -> Iterator[tuple[str, float, float]]:
     if shutil.which("dvc") and not subprocess.run(["dvc", "status", "--quiet"]).returncode:
         yield "dvc repro with nothing to do", _seconds("dvc", "repro"), 5
 
-    recipes = {name: Stream(name).recipe() for name in ("appearance", "motion")}
-    model = rsfd.Model(rsfd.Config(width=256, heads=4), [768, 512], vocabulary())
-    Run("rsfd", model, recipes, 5, {}).save(folder / "run")
-    command = (
-        BIN / "vidlex",
-        "caption",
-        made_up_video(folder / "a.mp4", 0),
-        "--model",
-        folder / "run",
-    )
+    command = BIN / "vidlex", "caption", made_up_video(folder / "a.mp4", 0)
     yield "vidlex caption from a cold start", _seconds(*command), 10
 
     (folder / "videos").mkdir()

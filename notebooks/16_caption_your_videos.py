@@ -2,8 +2,9 @@
 # # What does a trained model say about my videos?
 #
 # For exploring; the pipeline does not run it, and it writes nothing. Point `model` at a run's
-# folder and `videos` at a file or folder. A toy run knows only the toy world; use a run of a real
-# study for real video. Takes about a second a video on a CPU, once the extractors are loaded.
+# folder and `videos` at a file or folder. A toy run knows only the toy world; for real video, set
+# `model` to None, which takes the included captioner. Takes about a second a video on a CPU, once
+# the extractors are loaded.
 
 # %% tags=["parameters"]
 model = "runs/toy/models/rsfd/both-1"
@@ -17,10 +18,11 @@ import vidlex
 from vidlex.data.media import video_files
 from vidlex.report.blocks import Block, style
 from vidlex.report.clips import LEGEND, card, frame_strip
+from vidlex.study.inference import INCLUDED
 from vidlex.study.run import Run
 from vidlex.study.workspace import project_root
 
-folder, given = project_root() / model, project_root() / videos
+folder, given = project_root() / model if model else INCLUDED, project_root() / videos
 paths = video_files(given)[:most] if given.is_dir() else [given]
 
 # %% [markdown]
