@@ -17,7 +17,7 @@ variants:
     no_sentence: {model: {without: sentence}}
     transformer: {model: {generator: transformer}}
   best:
-    beam: {model: {consensus: false}}
+    beam: {model: {consensus: false, repeats: false}}
     consensus: {}
   hgr:
     full: {}

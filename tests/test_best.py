@@ -33,6 +33,17 @@ def test_a_grade_changes_its_own_caption_alone():
     assert changed.tolist() == [[False] * 6, [True] * 3 + [False] * 3]
 
 
+def test_without_repeats_only_function_words_come_twice():
+    said = {}
+    for repeats in (True, False):
+        model = small_captioner("best", vocabulary_of(CLIPS), repeats=repeats)
+        model.head.bias.data[model.vocabulary.ids["dog"]] = 200
+        model.head.bias.data[model.vocabulary.ids["the"]] = 100
+        said[repeats] = generate(model, FEATURES, 2)[0].split()
+    assert said[True].count("dog") > 2
+    assert sorted(said[False]) == ["dog"] + ["the"] * (len(said[True]) - 1)
+
+
 def test_borrowed_frequencies_give_the_corpus_scores_and_match_new_phrases():
     corpus, candidates = CiderD(TOKENS), [words for clip in TOKENS[:9] for words in clip]
     clips = np.zeros(len(candidates), np.int64)

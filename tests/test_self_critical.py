@@ -88,7 +88,7 @@ def test_reward_rises(kind, baseline):
     config = replace(CONFIG, baseline=baseline, samples=16, batch_size=16 * 14, epochs=16)
     model, objective, train, val = setup(kind, config)
     first = TrainingConfig(4, 24, 0.005, 1.0, weight_decay=0.0, beam=1)
-    supervise = targets_of(train[0]).supervisor(torch.device("cpu"))
+    supervise = None if kind == "best" else targets_of(train[0]).supervisor(torch.device("cpu"))
     fit(model, Likelihood(model, first, train, val, supervise), first, 0)
     history = fit(model, objective, config, 0, pretrained=True)
     assert history[-1]["sample reward"] > 1.15 * history[1]["sample reward"]

@@ -27,18 +27,24 @@ def top_k(scores: Tensor, k: int) -> tuple[Tensor, Tensor]:
 
 @torch.inference_mode()
 def beam_search[State](
-    model: Decoder[State], features: Sequence[Tensor], width: int, max_words: int
+    model: Decoder[State],
+    features: Sequence[Tensor],
+    width: int,
+    max_words: int,
+    once: Tensor | None = None,
 ) -> Tensor:
     """The best caption of each clip, as (clips, max_words + 1) ids padded with PAD.
 
     Each step keeps the `width` likeliest extensions, and retires those that end. A clip stops when
-    `width` have ended; the winner has the highest log-probability per token, EOS counted.
+    `width` have ended; the winner has the highest log-probability per token, EOS counted. No
+    caption repeats a word that is marked in `once`, a mask over the vocabulary.
     """
     count, device = len(features[0]), features[0].device
     best = torch.full((count, max_words + 1), PAD, device=device)
     best_score = torch.full((count,), -torch.inf, device=device)
     ended = torch.zeros(count, dtype=torch.long, device=device)
     banned = torch.tensor([*BANNED, EOS], device=device)
+    once = None if once is None else once.to(device)
 
     state = model.start(features)
     clips = torch.arange(count, device=device)  # those still being searched
@@ -48,6 +54,8 @@ def beam_search[State](
         logits, state = model.step(prefixes[..., -1], state)
         log_probs = logits.float().log_softmax(-1)
         log_probs.index_fill_(-1, banned if length == 1 else banned[:-1], -torch.inf)  # never empty
+        if once is not None:
+            log_probs.scatter_add_(-1, prefixes, torch.where(once[prefixes], -torch.inf, 0.0))
         # A prefix can contribute `width` extensions at most, so the vocabulary is ranked only once.
         top, words = top_k(log_probs, min(width, log_probs.shape[-1]))
         totals = (scores[..., None] + top).flatten(1)

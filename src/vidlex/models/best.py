@@ -23,6 +23,7 @@ from vidlex.models.captioner import Captioner, Packed, Reading
 from vidlex.models.layers import Dropout, KeysValues, Linear, check_sizes, sinusoids
 from vidlex.models.precedents import Precedents
 from vidlex.models.prenorm import PreNormLayer
+from vidlex.text.tokens import FUNCTION_WORDS
 from vidlex.text.vocabulary import SPECIALS, Vocabulary
 
 GRADE_PACE = 8  # a grade's vector starts at zero, and must grow to the size of a word's
@@ -38,6 +39,7 @@ class Config:
     rows: int = 8
     scene_words: int = 12
     grades: int = 5  # 1 treats all captions alike
+    repeats: bool = True  # whether beam search may say a content word twice
     consensus: bool = True  # the run then holds the training captions
 
     def __post_init__(self) -> None:
@@ -104,6 +106,8 @@ class Model(Captioner[State]):
             PreNormLayer(width, config.heads, config.dropout) for _ in range(config.layers)
         )
         self.norm = nn.LayerNorm(width)
+        if not config.repeats:
+            self.once = torch.tensor([word not in FUNCTION_WORDS for word in vocabulary.words])
         self.precedents = Precedents() if config.consensus else None
 
     def calibrate(self, features: Sequence[Tensor], word_vectors: np.ndarray) -> None:

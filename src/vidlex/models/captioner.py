@@ -66,6 +66,7 @@ class Captioner[State](Method, ABC):
 
     head: nn.Linear  # from a state to the vocabulary's logits
     readings: list[Reading]  # one for each stream
+    once: Tensor | None = None  # marks the words that beam search may not repeat in a caption
     reads_eos: bool = False  # whether `losses` also wants each caption's EOS as an input
 
     @abstractmethod

@@ -6,8 +6,8 @@ import unicodedata
 _SEPARATORS = re.compile(r'[,;:!?"“”„«»()\[\]{}<>|…—¿¡。，、！？]')
 _EDGES = ".'‘-–_/\\*~`^=+"
 
-_DANGLING = {"a", "an", "the", "his", "their", "and", "or", "while", "as", "is", "are"}
-_DANGLING |= {"of", "with", "to", "for", "at", "from", "by", "in", "on", "into"}
+FUNCTION_WORDS = {"a", "an", "the", "his", "their", "and", "or", "while", "as", "is", "are"}
+FUNCTION_WORDS |= {"of", "with", "to", "for", "at", "from", "by", "in", "on", "into"}
 
 
 def tokenize(caption: str) -> list[str]:
@@ -18,7 +18,7 @@ def tokenize(caption: str) -> list[str]:
 
 def ends_badly(words: list[str]) -> bool:
     """Whether a caption is empty, or stops at an English word that needs another after it."""
-    return not words or words[-1] in _DANGLING
+    return not words or words[-1] in FUNCTION_WORDS
 
 
 def one_line(caption: str) -> str:

@@ -28,7 +28,7 @@ def generate(model: Captioner, features: ClipFeatures, beam: int) -> list[str]:
     for first in range(0, len(features), CLIPS_PER_SEARCH):
         clips = np.arange(first, min(first + CLIPS_PER_SEARCH, len(features)))
         inputs = features(clips, model.readings)
-        ids = beam_search(model, inputs, beam, model.vocabulary.max_words)
+        ids = beam_search(model, inputs, beam, model.vocabulary.max_words, model.once)
         found = [model.vocabulary.decode(row) for row in ids.tolist()]
         captions += consensus(model, inputs, found) if getattr(model, "precedents", None) else found
     return captions
