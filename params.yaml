@@ -79,6 +79,9 @@ studies:
         training:
           epochs: 7
           batch_size: 192
+          # In so few steps, grouping by clip or by length costs validation score.
+          captions_per_row: 1
+          sorted_batches: 1
           beam: 3
           learning_rate: 0.01
           schedule: cosine
@@ -91,7 +94,7 @@ studies:
       hgr:
         streams: [scene, blobs]
         model: {width: 96, word_width: 48, dropout: 0.0}
-        training: {epochs: 3, learning_rate: 0.004, schedule: cosine}
+        training: {epochs: 3, captions_per_row: 1, learning_rate: 0.004, schedule: cosine}
       vltint:
         model:
           environment: [blobs, scene]

@@ -48,7 +48,7 @@ def test_rows_are_picked_as_in_the_paper():
 @given(st.lists(st.integers(1, 45), min_size=1, max_size=30), st.integers(1, 70), st.integers(1, 9))
 def test_an_epoch_holds_every_caption_once_with_its_own_clip(counts, batch_size, per_row):
     lengths = [[3 + n % 5 for n in range(count)] for count in counts]
-    batches = plan_epoch(lengths, batch_size, per_row, np.random.default_rng(0))
+    batches = plan_epoch(lengths, batch_size, per_row, np.random.default_rng(0), 3)
     rows = [row for batch in batches for row in batch]
     planned = sorted((row.clip, n) for row in rows for n in row.captions)
     assert planned == [(clip, n) for clip, count in enumerate(counts) for n in range(count)]

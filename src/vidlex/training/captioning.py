@@ -66,7 +66,8 @@ class Likelihood:
 
     def batches(self, epoch: int, rng: np.random.Generator) -> list[Sequence[Row]]:
         lengths = [[len(ids) for ids in clip] for clip in self.ids]
-        return plan_epoch(lengths, self.config.batch_size, self.config.captions_per_row, rng)
+        size, per_row = self.config.batch_size, self.config.captions_per_row
+        return plan_epoch(lengths, size, per_row, rng, self.config.sorted_batches)
 
     def losses(self, batch: Sequence[Row], rng: np.random.Generator) -> dict[str, Tensor]:
         features = self.features(np.array([row.clip for row in batch]), self.model.readings, rng)

@@ -51,10 +51,11 @@ class DecodingConfig(LoopConfig):
 @dataclass(frozen=True)
 class TrainingConfig(DecodingConfig):
     captions_per_row: int = 4  # of one clip, sharing one pass of the encoder
+    sorted_batches: int = 32  # whose rows are sorted by length together; 1 mixes lengths
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require_positive(self, "captions_per_row")
+        require_positive(self, "captions_per_row", "sorted_batches")
 
 
 @dataclass(frozen=True)

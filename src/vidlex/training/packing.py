@@ -10,8 +10,6 @@ import torch
 from vidlex.models.captioner import Packed
 from vidlex.text.vocabulary import PAD
 
-POOL = 32  # batches' worth of rows that are sorted by length together
-
 type Ids = Sequence[int]
 """A caption from BOS to EOS."""
 
@@ -22,9 +20,16 @@ class Row(NamedTuple):
 
 
 def plan_epoch(
-    lengths: Sequence[Sequence[int]], batch_size: int, per_row: int, rng: np.random.Generator
+    lengths: Sequence[Sequence[int]],
+    batch_size: int,
+    per_row: int,
+    rng: np.random.Generator,
+    pool: int,
 ) -> list[Sequence[Row]]:
-    """Every caption once: at most `per_row` of a clip in a row, about `batch_size` in a batch."""
+    """Every caption once: at most `per_row` of a clip in a row, about `batch_size` in a batch.
+
+    The rows of `pool` batches are sorted by length together.
+    """
     rows = []
     for clip, captions in enumerate(lengths):
         shuffled = rng.permutation(len(captions)).tolist()
@@ -33,8 +38,8 @@ def plan_epoch(
     sizes = [sum(lengths[clip][n] for n in captions) for clip, captions in rows]
     per_batch = max(1, round(batch_size * len(rows) / sum(map(len, lengths))))
     batches: list[Sequence[Row]] = []
-    for pool in batched(rng.permutation(len(rows)).tolist(), per_batch * POOL):
-        by_length = [rows[index] for index in sorted(pool, key=sizes.__getitem__)]
+    for group in batched(rng.permutation(len(rows)).tolist(), per_batch * pool):
+        by_length = [rows[index] for index in sorted(group, key=sizes.__getitem__)]
         # The short batch that is left over takes the longest rows, which pad the most.
         batches += batched(by_length, per_batch)
     return [batches[index] for index in rng.permutation(len(batches))]
