@@ -37,7 +37,7 @@ def test_two_nodes_give_dvcs_results_despite_a_killed_worker_and_a_failing_run(p
     for made in ("runs/own/models", "runs/own/features", "reports", ".cache", ".dvc/cache"):
         shutil.rmtree(copy / made)
     params = YAML(typ="safe").load(copy / "params.yaml")
-    params["run"]["pages"] = []
+    params["run"] |= {"pages": [], "package": []}
     sound = json.dumps(params)
     params["variants"]["rsfd"]["broken"] = {"training": {"learning_rate": 10**30}}
     params["run"]["variants"]["rsfd"].append("broken")
@@ -48,7 +48,7 @@ def test_two_nodes_give_dvcs_results_despite_a_killed_worker_and_a_failing_run(p
     assert "features@own, part 2 is done" in done.stdout
     assert "Computing features for 0 of" in done.stdout
     assert done.returncode == 1
-    assert "1 of 7 failed" in done.stderr
+    assert "1 of 9 failed" in done.stderr
     assert "rsfd@own-broken-1: The loss diverged" in done.stderr
     assert {name.split("@")[0] for name in stale(copy) - {"rsfd@own-broken-1"}} == {
         "score",
