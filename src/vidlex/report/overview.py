@@ -55,6 +55,7 @@ def write_overview(reports: Path) -> None:
     sources = {
         f"{name}/claims.csv": f"fingerprint {file_digest(p)[:12]}" for name, p in paths.items()
     }
+    sources["Commit and data"] = "those at the foot of each study's own pages, linked above"
     blocks += [
         sheet.heading("Published figures"),
         sheet.table(published, "published", apart),
