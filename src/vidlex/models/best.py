@@ -15,12 +15,13 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from vidlex.decoding.consensus import consensus
 from vidlex.device import put
 from vidlex.errors import require_positive
 from vidlex.models.base import frequency_bias, scene_candidates
 from vidlex.models.cache import Cache
 from vidlex.models.captioner import Captioner, Packed, Reading
-from vidlex.models.layers import Dropout, KeysValues, Linear, check_sizes, sinusoids
+from vidlex.models.layers import Dropout, Linear, check_sizes, sinusoids
 from vidlex.models.precedents import Precedents
 from vidlex.models.prenorm import PreNormLayer
 from vidlex.text.tokens import FUNCTION_WORDS
@@ -149,30 +150,30 @@ class Model(Captioner[State]):
         return State(self.start(features).cache.select(same[:, 0], same), grades)
 
     def _decode(
-        self, tokens: Tensor, positions: Tensor, pasts: Sequence[KeysValues | Tensor], state: State
+        self, tokens: Tensor, positions: Tensor, bias: Tensor | None, state: State
     ) -> tuple[Tensor, State]:
         x = self._embed(tokens) + sinusoids(positions, self.config.width)
         x = x + GRADE_PACE * F.embedding(state.grades, self.grades)
-        x, words = self.dropout(x.to(state.cache.video[0][0].dtype)), []
-        for layer, past, video in zip(self.layers, pasts, state.cache.video, strict=True):
-            x, read, _ = layer(x, past, video)
-            words.append(read)
-        return self.norm(x), State(state.cache._replace(words=words), state.grades)
+        x, cache = state.cache.through(self.layers, self.dropout(x.to(state.cache.dtype)), bias)
+        return self.norm(x), State(cache, state.grades)
 
     def states(self, start: State, batch: Packed) -> Tensor:
         tokens, positions, bias = batch.inputs(self.device)
         if batch.supervision is not None:  # each caption's grade, spread over its tokens
             captions = batch.starts().flatten().cumsum(0).view(tokens.shape) - 1
             start = State(start.cache, put(batch.supervision[captions], self.device))
-        return self._decode(tokens, positions, [bias] * len(self.layers), start)[0]
+        return self._decode(tokens, positions, bias, start)[0]
 
     def losses(self, features: Sequence[Tensor], batch: Packed) -> dict[str, Tensor]:
         return {"loss": self.token_losses(self.start(features), batch).sum() / batch.captions}
 
     def step(self, tokens: Tensor, state: State) -> tuple[Tensor, State]:
         position = tokens.new_full((), state.cache.position)
-        x, state = self._decode(tokens, position, state.cache.words, state)
+        x, state = self._decode(tokens, position, None, state)
         return self.head(x), state
 
     def select(self, state: State, clips: Tensor, parents: Tensor) -> State:
         return State(state.cache.select(clips, parents), state.grades[clips])
+
+    def reconsider(self, features: Sequence[Tensor], likeliest: list[str]) -> list[str]:
+        return consensus(self, features, likeliest) if self.precedents else likeliest

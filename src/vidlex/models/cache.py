@@ -1,11 +1,14 @@
 """A Transformer decoder's key/value cache. It is a value: every change returns a new one."""
 
+from collections.abc import Callable, Iterable
 from typing import NamedTuple, Self
 
 import torch
 from torch import Tensor
 
 from vidlex.models.layers import Attention, KeysValues
+
+type Layer = Callable[[Tensor, KeysValues | Tensor, KeysValues], tuple[Tensor, KeysValues]]
 
 
 class Cache(NamedTuple):
@@ -19,6 +22,20 @@ class Cache(NamedTuple):
     @property
     def position(self) -> int:
         return self.words[0][0].shape[2]
+
+    @property
+    def dtype(self) -> torch.dtype:
+        return self.video[0][0].dtype
+
+    def through(
+        self, layers: Iterable[Layer], x: Tensor, bias: Tensor | None
+    ) -> tuple[Tensor, Self]:
+        """Decode packed rows under their attention `bias`, or else each hypothesis's next token."""
+        words = []
+        for layer, past, video in zip(layers, self.words, self.video, strict=True):
+            x, read = layer(x, past if bias is None else bias, video)
+            words.append(read)
+        return x, self._replace(words=words)
 
     def select(self, clips: Tensor, parents: Tensor) -> Self:
         width = len(self.words[0][0]) // len(self.video[0][0])

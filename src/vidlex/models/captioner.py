@@ -86,6 +86,10 @@ class Captioner[State](Method, ABC):
     @abstractmethod
     def select(self, state: State, clips: Tensor, parents: Tensor) -> State: ...
 
+    def reconsider(self, features: Sequence[Tensor], likeliest: list[str]) -> list[str]:
+        """The caption to say for each clip, given the one that beam search found."""
+        return likeliest
+
     def token_losses(self, start: State, batch: Packed, banned: Sequence[int] = ()) -> Tensor:
         """−log P of each target that is not PAD, in reading order, if `banned` cannot be said."""
         real = (batch.targets.flatten() != PAD).nonzero()[:, 0]

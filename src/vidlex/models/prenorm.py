@@ -16,11 +16,17 @@ class PreNormLayer(nn.Module):
         self.dropout = Dropout(dropout)
 
     def forward(
-        self, x: Tensor, past: KeysValues | Tensor, video: KeysValues
-    ) -> tuple[Tensor, KeysValues, Tensor]:
-        """Also returns the words' keys and values, and the input of cross-attention."""
+        self,
+        x: Tensor,
+        past: KeysValues | Tensor,
+        video: KeysValues,
+        weights: list[Tensor] | None = None,
+    ) -> tuple[Tensor, KeysValues]:
+        """Also returns the words' keys and values. Its cross-attention is appended to `weights`."""
         recalled, words = attend_to_words(self.words, self.norms[0](x), past)
         x = x + self.dropout(recalled)
         asking = self.norms[1](x)
+        if weights is not None:  # fused kernels do not give theirs
+            weights.append(self.video.weights(asking, video))
         x = x + self.dropout(self.video(asking, video))
-        return x + self.dropout(self.feed_forward(self.norms[2](x))), words, asking
+        return x + self.dropout(self.feed_forward(self.norms[2](x))), words

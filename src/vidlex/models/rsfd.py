@@ -157,19 +157,15 @@ class Model(Captioner[State]):
         self.neighbours = nn.ModuleList(Linear(width, width, bias=False) for _ in self.offsets)
 
     def _decode(
-        self, tokens: Tensor, positions: Tensor, pasts: Sequence[KeysValues | Tensor], state: State
+        self, tokens: Tensor, positions: Tensor, bias: Tensor | None, state: State
     ) -> tuple[Tensor, State]:
         embedded = self.diffusion(tokens, self.embedding.weight, state.means)
         z = self.norm(embedded + self.positions(positions))
-        h, words = self.dropout(z.to(state.cache.video[0][0].dtype)), []
-        for layer, past, video in zip(self.layers, pasts, state.cache.video, strict=True):
-            h, read = layer(h, past, video)
-            words.append(read)
-        return h, State(state.means, state.cache._replace(words=words))
+        h, cache = state.cache.through(self.layers, self.dropout(z.to(state.cache.dtype)), bias)
+        return h, State(state.means, cache)
 
     def states(self, start: State, batch: Packed) -> Tensor:
-        tokens, positions, bias = batch.inputs(self.device)
-        return self._decode(tokens, positions, [bias] * len(self.layers), start)[0]
+        return self._decode(*batch.inputs(self.device), start)[0]
 
     def losses(self, features: Sequence[Tensor], batch: Packed) -> dict[str, Tensor]:
         """Summed over tokens and divided by the number of captions.
@@ -206,7 +202,7 @@ class Model(Captioner[State]):
 
     def step(self, tokens: Tensor, state: State) -> tuple[Tensor, State]:
         position = tokens.new_full((), state.cache.position)
-        h, state = self._decode(tokens, position, state.cache.words, state)
+        h, state = self._decode(tokens, position, None, state)
         return self.head(h), state
 
     def select(self, state: State, clips: Tensor, parents: Tensor) -> State:

@@ -8,7 +8,6 @@ from torch import Tensor
 
 from vidlex.data.corpus import Clip
 from vidlex.decoding.beam import beam_search
-from vidlex.decoding.consensus import consensus
 from vidlex.metrics.cider import CiderD
 from vidlex.models.captioner import Captioner
 from vidlex.text.tokens import tokenize
@@ -30,7 +29,7 @@ def generate(model: Captioner, features: ClipFeatures, beam: int) -> list[str]:
         inputs = features(clips, model.readings)
         ids = beam_search(model, inputs, beam, model.vocabulary.max_words, model.once)
         found = [model.vocabulary.decode(row) for row in ids.tolist()]
-        captions += consensus(model, inputs, found) if getattr(model, "precedents", None) else found
+        captions += model.reconsider(inputs, found)
     return captions
 
 
@@ -42,8 +41,10 @@ class Validation:
         self.cider = CiderD([[tokenize(text) for text in clip.captions] for clip in val[0]])
 
     def __call__(self) -> float:
-        captions = generate(self.model, self.features, self.beam)
-        return 100 * float(self.cider([caption.split() for caption in captions]).mean())
+        return 100 * float(self.by_clip(self.model).mean())
+
+    def by_clip(self, model: Captioner) -> np.ndarray:
+        return self.cider([text.split() for text in generate(model, self.features, self.beam)])
 
 
 class Likelihood:

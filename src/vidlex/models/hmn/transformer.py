@@ -1,6 +1,7 @@
 """This project's generator: a pre-norm Transformer decoder over all of the modules' outputs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import torch
@@ -10,7 +11,7 @@ from vidlex.models.cache import Cache
 from vidlex.models.captioner import Packed
 from vidlex.models.hmn.config import Config
 from vidlex.models.hmn.encoder import Level
-from vidlex.models.layers import Dropout, KeysValues, sinusoids
+from vidlex.models.layers import Dropout, sinusoids
 from vidlex.models.prenorm import PreNormLayer
 
 
@@ -39,30 +40,21 @@ class TransformerGenerator(nn.Module):
         return Cache.start([layer.video.keys_values(memory) for layer in self.layers])
 
     def _run(
-        self,
-        tokens: Tensor,
-        positions: Tensor,
-        pasts: Sequence[KeysValues | Tensor],
-        cache: Cache,
-        attention: bool,
+        self, tokens: Tensor, positions: Tensor, bias: Tensor | None, cache: Cache, attention: bool
     ) -> tuple[Tensor, Tensor | None, Cache]:
         width = self.embedding.embedding_dim
         x = width**0.5 * self.embedding(tokens) + sinusoids(positions, width)
-        x = self.dropout(x.to(cache.video[0][0].dtype))
-        words, weights = [], []
-        for layer, past, video in zip(self.layers, pasts, cache.video, strict=True):
-            x, read, asking = layer(x, past, video)
-            words.append(read)
-            if attention:  # fused kernels do not give their weights
-                weights.append(layer.video.weights(asking, video).transpose(1, 2))
-        mean = torch.stack(weights).mean(0) if attention else None
-        return self.norm(x), mean, cache._replace(words=words)
+        weights: list[Tensor] | None = [] if attention else None
+        layers = [partial(layer, weights=weights) for layer in self.layers]
+        x, cache = cache.through(layers, self.dropout(x.to(cache.dtype)), bias)
+        mean = torch.stack(weights).mean(0).transpose(1, 2) if weights else None
+        return self.norm(x), mean, cache
 
     def step(
         self, tokens: Tensor, state: Cache, attention: bool = False
     ) -> tuple[Tensor, Tensor | None, Cache]:
         """On request, cross-attention averaged over layers: (clips, hypotheses, heads, memory)."""
-        return self._run(tokens, tokens.new_full((), state.position), state.words, state, attention)
+        return self._run(tokens, tokens.new_full((), state.position), None, state, attention)
 
     def select(self, state: Cache, clips: Tensor, parents: Tensor) -> Cache:
         return state.select(clips, parents)
@@ -70,5 +62,4 @@ class TransformerGenerator(nn.Module):
     def forward(
         self, state: Cache, batch: Packed, attention: bool = False
     ) -> tuple[Tensor, Tensor | None]:
-        tokens, positions, bias = batch.inputs(self.kinds.device)
-        return self._run(tokens, positions, [bias] * len(self.layers), state, attention)[:2]
+        return self._run(*batch.inputs(self.kinds.device), state, attention)[:2]
