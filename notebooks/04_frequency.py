@@ -11,8 +11,7 @@
 study = "toy"
 
 # %%
-from vidlex.report.figures import zipf_figure
-from vidlex.report.tables import class_table
+from vidlex.report.words import class_table, zipf_figure
 from vidlex.study.workspace import Workspace
 from vidlex.text.frequency import build_vocabulary
 from vidlex.text.tokens import tokenize

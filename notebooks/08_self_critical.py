@@ -14,6 +14,8 @@ variant = "both"
 seed = 1
 
 # %%
+import json
+
 from vidlex.report.figures import PALETTE, curves_figure
 from vidlex.study.job import CaptionJob
 from vidlex.study.params import TUNED
@@ -28,7 +30,7 @@ run, config = Run.load(workspace.input(origin)), workspace.settings.self_critica
 job = CaptionJob(workspace, method, variant + TUNED, seed, list(run.recipes), config)
 train, val, test = job.splits
 model = run.model.to(job.device)
-before = job.decode(model, val)
+before = json.loads((workspace.input(origin) / "val.json").read_bytes())
 
 # %% [markdown]
 # ## Fit

@@ -16,7 +16,7 @@ from IPython.display import display
 from vidlex.report.evidence import Evidence
 from vidlex.report.figures import histogram_figure
 from vidlex.report.page import Page
-from vidlex.report.tables import host_table
+from vidlex.report.words import host_table
 from vidlex.study.run import Run
 from vidlex.study.workspace import Workspace, run_name
 

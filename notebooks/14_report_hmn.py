@@ -14,9 +14,9 @@ from IPython.display import display
 from vidlex.metrics.coco import METRICS
 from vidlex.models.targets import Targets
 from vidlex.report.clips import clip_strip
-from vidlex.report.entities import CPU, query_names, query_table, word_attention
+from vidlex.report.entities import CPU, attention_figure, query_names, query_table, word_attention
 from vidlex.report.evidence import Evidence
-from vidlex.report.figures import attention_figure, interval_figure
+from vidlex.report.figures import interval_figure
 from vidlex.report.page import Page
 from vidlex.study.run import Run
 from vidlex.study.workspace import Workspace, run_name

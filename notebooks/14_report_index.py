@@ -23,6 +23,7 @@ from vidlex.report.evidence import Evidence
 from vidlex.report.figures import interval_figure
 from vidlex.report.overview import write_overview
 from vidlex.report.page import Page
+from vidlex.report.provenance import origin
 from vidlex.study.outputs import activitynet_results, coco_results
 from vidlex.study.params import TUNED
 from vidlex.study.results import HEADLINE
@@ -101,7 +102,8 @@ for task in tasks:
 # ## Files
 
 # %%
-for name, rows in {"results.csv": results.table(), "claims.csv": claims}.items():
+traced = claims.assign(**{name.lower(): text for name, text in origin(workspace).items()})
+for name, rows in {"results.csv": results.table(), "claims.csv": traced}.items():
     write_text(
         workspace.output(name, under="reports"), rows.to_csv(index=False, lineterminator="\n")
     )

@@ -9,9 +9,8 @@ study = "toy"
 
 # %%
 from vidlex.report.evidence import Evidence
-from vidlex.report.figures import sensitivity_figure, zipf_figure
 from vidlex.report.page import Page
-from vidlex.report.tables import class_table, tail_finding
+from vidlex.report.words import class_table, sensitivity_figure, tail_finding, zipf_figure
 from vidlex.study.workspace import Workspace
 from vidlex.text.frequency import CLASSES, WordStatistics
 from vidlex.text.tokens import tokenize

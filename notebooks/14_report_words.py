@@ -14,9 +14,8 @@ from dataclasses import asdict
 from vidlex.data.layouts import read_corpus
 from vidlex.files import fingerprint
 from vidlex.report.blocks import Sheet
-from vidlex.report.figures import sensitivity_figure, zipf_figure
 from vidlex.report.provenance import code_version, listed
-from vidlex.report.tables import class_table, tail_finding
+from vidlex.report.words import class_table, sensitivity_figure, tail_finding, zipf_figure
 from vidlex.study.workspace import Workspace
 from vidlex.text.frequency import WordStatistics, build_vocabulary
 from vidlex.text.tokens import tokenize

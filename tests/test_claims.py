@@ -35,9 +35,12 @@ def test_the_overview_has_every_claim_and_none_from_toy_data(tmp_path):
     for study, claim in {"msrvtt": CLAIMS[0], "toy": CLAIMS[1], "uca": CLAIMS[2]}.items():
         (tmp_path / study).mkdir()
         row = claim.method, claim.text, claim.metric, 2.0, 1.0, 3.0, 0.001, 500, 3
-        pd.DataFrame([row], columns=MEASURED).to_csv(tmp_path / study / "claims.csv", index=False)
+        rows = pd.DataFrame([row], columns=MEASURED).assign(code=f"{study} commit", data="corpus")
+        rows.to_csv(tmp_path / study / "claims.csv", index=False)
     write_overview(tmp_path)
-    table = (tmp_path / "index.html").read_text().partition("</table>")[0]
+    table, _, rest = (tmp_path / "index.html").read_text().partition("</table>")
+    assert "msrvtt commit; corpus" in rest
+    assert "toy commit" not in rest
     verdicts = re.findall("<td>([^<]*)</td></tr>", table)
     assert len(verdicts) == len(CLAIMS)
     assert verdicts[:3] == ["holds", "not run", "not run"]

@@ -1,7 +1,6 @@
-"""The notebooks' and reports' figures."""
+"""The figures that any method's notebooks and reports may use."""
 
 import io
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -11,8 +10,6 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from vidlex.metrics.bootstrap import Estimate
-from vidlex.text.frequency import CLASSES, FrequencyConfig, WordStatistics
-from vidlex.text.vocabulary import Vocabulary
 from vidlex.vectors import unit
 from vidlex.video.store import FeatureStore
 
@@ -28,7 +25,6 @@ PALETTE: tuple[str, ...] = (
 )
 PALETTE += ("#AA4499", "#999933", "#44AA99", "#882255", "#332288", "#117733", "#CC6677")
 GREY = "#8A8A8A"
-CLASS_COLOURS = dict(zip(CLASSES, ("#0072B2", "#D55E00", GREY), strict=True))
 
 
 class Plot(Figure):
@@ -76,46 +72,6 @@ def learning_figure(history: Sequence[Mapping[str, float]], metric: str = "CIDEr
         panel.plot([row["epoch"] for row in rows], [row[name] for row in rows], marker=".")
         panel.set(xlabel="epoch", ylabel=title)
         panel.xaxis.set_major_locator(MaxNLocator(integer=True))
-    return plot
-
-
-def zipf_figure(vocabulary: Vocabulary) -> Plot:
-    plot, panels = new_plot(len(vocabulary.classes), sharey=True)
-    counts = np.array(list(vocabulary.counts.values()))
-    for panel, (rule, classes) in zip(panels, vocabulary.classes.items(), strict=True):
-        labels = np.array([classes[word] for word in vocabulary.counts])
-        for name, marker in zip(CLASSES, "ox+", strict=True):
-            ranks = np.flatnonzero(labels == name)
-            style = {"s": 12, "lw": 0.7, "c": CLASS_COLOURS[name], "marker": marker}
-            panel.scatter(ranks + 1, counts[ranks], label=f"{name} ({len(ranks):,})", **style)
-        panel.set(title=f"{rule} rule", xlabel="rank of word", xscale="log", yscale="log")
-        panel.legend(frameon=False)
-    panels[0].set_ylabel("occurrences in training captions")
-    return plot
-
-
-def sensitivity_figure(
-    words: WordStatistics, vocabulary: Vocabulary, config: FrequencyConfig
-) -> Plot:
-    """Class sizes when each threshold is scaled from a quarter to four times its setting."""
-    factors = [0.25, 0.5, 1, 2, 4]
-    gammas, deltas = ([f * base for f in factors] for base in (config.gamma, config.delta))
-    sizes = [
-        [Counter(words.by_ratio(w, gamma, delta) for w in vocabulary.counts) for gamma in gammas]
-        for delta in deltas
-    ]
-    plot, panels = new_plot(len(CLASSES), 2.9, sharey=True)
-    for panel, name in zip(panels, CLASSES, strict=True):
-        grid = np.array([[cell[name] for cell in row] for row in sizes])
-        top = 2 * len(vocabulary.counts)
-        panel.imshow(grid, cmap="Blues", vmin=0, vmax=top, origin="lower", aspect="auto")
-        for (y, x), size in np.ndenumerate(grid):
-            weight = "bold" if factors[x] == factors[y] == 1 else "normal"
-            panel.text(x, y, size, ha="center", va="center", fontsize=8, weight=weight)
-        panel.set_xticks(range(len(factors)), [f"{g:.2g}" for g in gammas], rotation=45)
-        panel.set_yticks(range(len(factors)), [f"{d:.2g}" for d in deltas])
-        panel.set(title=f"{name} words", xlabel="γ (video ratio)")
-    panels[0].set_ylabel("δ (corpus ratio)")
     return plot
 
 
@@ -170,26 +126,6 @@ def claims_figure(claims: pd.DataFrame) -> Plot:
         panel.set_ylim(len(rows) - 0.4, -0.6)
         panel.set_title(f"{method}: gain in {rows['metric'].iloc[0]}", loc="left", fontsize=10)
         panel.spines[["top", "right"]].set_visible(False)
-    return plot
-
-
-def attention_figure(
-    words: Sequence[str], parts: Mapping[str, np.ndarray], entities: Sequence[str]
-) -> Plot:
-    """One panel a module, with a row for each word. Colour is the share within the panel."""
-    plot, panels = new_plot(len(parts), 1.5 + 0.22 * len(words), sharey=True)
-    shares = {name: weights / weights.sum(1, keepdims=True) for name, weights in parts.items()}
-    top = max(share.max() for share in shares.values())
-    for panel, (name, weights) in zip(panels, parts.items(), strict=True):
-        image = panel.imshow(shares[name], cmap="Blues", vmin=0, vmax=top, aspect="auto")
-        columns = range(weights.shape[1])
-        if name == "entity":
-            panel.set_xticks(columns, entities, rotation=90, parse_math=False)
-        else:
-            panel.set_xticks(columns, [column + 1 for column in columns])
-        panel.set(title=f"{name} module", xlabel="query" if name == "entity" else "frame")
-    panels[0].set_yticks(range(len(words)), words, parse_math=False)
-    plot.colorbar(image, ax=panels, label="attention")
     return plot
 
 

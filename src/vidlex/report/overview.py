@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from vidlex.files import file_digest, write_text
+from vidlex.files import write_text
 from vidlex.report.blocks import Sheet, document
-from vidlex.report.claims import MEASURED, METHOD_NOTE, NAMES, claims_summary, claims_table
+from vidlex.report.claims import METHOD_NOTE, NAMES, claims_summary, claims_table
 from vidlex.report.figures import claims_figure
 
 STUDIES = {"msrvtt": ["rsfd", "hmn", "hgr"], "uca": ["vltint"]}  # and whose claims each tests
@@ -19,7 +19,7 @@ def write_overview(reports: Path) -> None:
     paths = {name: path for name in STUDIES if (path := reports / name / "claims.csv").exists()}
     if not paths:
         return
-    parts = {name: pd.read_csv(path, usecols=MEASURED) for name, path in paths.items()}
+    parts = {name: pd.read_csv(path) for name, path in paths.items()}
     parts = {name: part[part["method"].isin(STUDIES[name])] for name, part in parts.items()}
     measured = pd.concat(parts.values())
     table = claims_table(measured, every=True)
@@ -53,9 +53,10 @@ def write_overview(reports: Path) -> None:
         published = pd.read_csv(file)
     apart = "From other data, features and model sizes. They do not compare with the scores here."
     sources = {
-        f"{name}/claims.csv": f"fingerprint {file_digest(p)[:12]}" for name, p in paths.items()
+        f"{name}/claims.csv": "; ".join(part[["code", "data"]].iloc[0])
+        for name, part in parts.items()
+        if len(part)
     }
-    sources["Commit and data"] = "those at the foot of each study's own pages, linked above"
     blocks += [
         sheet.heading("Published figures"),
         sheet.table(published, "published", apart),

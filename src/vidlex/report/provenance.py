@@ -13,13 +13,16 @@ from vidlex.models.methods import CAPTIONS, PARAGRAPHS
 from vidlex.study.workspace import Workspace, run_name
 
 
-def provenance(workspace: Workspace) -> dict[str, str]:
-    settings, grid = workspace.settings, workspace.params.grid(workspace.name)
-    facts = {
+def origin(workspace: Workspace) -> dict[str, str]:
+    return {
         "Code": code_version(workspace.root),
         "Data": f"corpus fingerprint {file_digest(workspace.input('corpus.json'))[:12]}",
-        "Seeds": ", ".join(map(str, grid.seeds)),
     }
+
+
+def provenance(workspace: Workspace) -> dict[str, str]:
+    settings, grid = workspace.settings, workspace.params.grid(workspace.name)
+    facts = origin(workspace) | {"Seeds": ", ".join(map(str, grid.seeds))}
     for name, stream in settings.features.items():
         recipe = (stream.recipe() if stream.extractor else {}) | {"file": stream.file}
         # A local folder's place on this machine is nobody else's business.
