@@ -271,20 +271,20 @@ grids:
     package: []
   msrvtt: &msrvtt
     studies: [msrvtt]
-    seeds: [1]
+    seeds: [1, 2, 3]
     variants:
-      rsfd: [baseline, fad, dss, both]
+      rsfd: [baseline, fad, dss, both, both_w3, both_w7, both_count]
       hmn: [full, no_entity, no_predicate, no_sentence, transformer]
       best: [beam, consensus]
       hgr: [full, no_attention, no_roles, no_hierarchy, vse, frozen, frozen_flat]
       vltint: []
-    self_critical: {rsfd: [both], hmn: [full], best: [consensus]}
+    self_critical: {rsfd: [both], hmn: [full], best: []}
     pages:
       [data, long_tail, diffusion, ablation, window, hmn, self_critical, best, examples, retrieval]
     package: [beam]
   uca: &uca
     studies: [uca]
-    seeds: [1]
+    seeds: [1, 2, 3]
     variants:
       rsfd: []
       hmn: []

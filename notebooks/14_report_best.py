@@ -1,19 +1,21 @@
 # %% [markdown]
 # # How far can frozen features go?
 #
-# This project's own recipe beside the papers' captioners. Reads `scores/`, and becomes `best.html`.
-# Takes seconds.
+# This project's own recipe beside the papers' captioners. Reads `scores/` and
+# `reports/<study>/dropped/`, and becomes `best.html`. Takes seconds.
 
 # %% tags=["parameters"]
 study = "toy"
 
 # %%
+import pandas as pd
 from IPython.display import display
 
 from vidlex.metrics.coco import METRICS
 from vidlex.report.evidence import Evidence
 from vidlex.report.figures import interval_figure
 from vidlex.report.page import Page
+from vidlex.study.scoring import Scoring
 from vidlex.study.workspace import Workspace
 
 workspace = Workspace(study)
@@ -34,6 +36,9 @@ for kind, keys in {"Without": evidence.trained(), "With": list(evidence.tuned)}.
             finding += f" Against {labels[rival]}, {evidence.sentence(chosen, 'CIDEr', rival)}"
         findings.append(finding)
         shown += ours
+if dropped := Scoring(workspace).dropped():
+    scores = ", ".join(f"{run.variant} ({run.value('CIDEr'):.1f})" for run in dropped)
+    findings.append(f"Also scored on test, as single runs, with their CIDEr: {scores}.")
 basis = f"On {evidence.basis()}:" if shown else "The best recipe was not run in this study."
 page.header("How far can frozen features go?", basis, *findings)
 
@@ -47,13 +52,13 @@ page.header("How far can frozen features go?", basis, *findings)
 # metric too, though no reward trains the weights. The other columns show what else changes.
 
 # %%
+tail = ["HFT recall", "UMT recall", "LFT recall", "distinct words", "novel captions"]
 if shown:
     plot = interval_figure({"test CIDEr": evidence.rows(shown, "CIDEr")}, zero_line=False)
-    tail = ["HFT recall", "UMT recall", "LFT recall", "distinct words", "novel captions"]
     means = f"Means over {evidence.basis()}, times 100."
     display(
         page.figure(plot, "best", "Test CIDEr with 95% intervals; crosses are single seeds."),
-        page.heading("Every candidate"),
+        page.heading("Candidates"),
         page.table(
             evidence.score_table(shown, METRICS),
             "best",
@@ -66,6 +71,18 @@ if shown:
             f"{means} A gain from blander captions would show as fewer words and lower recall.",
         ),
     )
+
+# %%
+if dropped:
+    rows = [
+        {"Run": run.variant} | {m[0].upper() + m[1:]: run.value(m) for m in [*METRICS, *tail]}
+        for run in dropped
+    ]
+    caption = (
+        "Single runs that were scored on test and are not in the grid, scored again here from "
+        "their captions. A name gives the variant and the seed; “scst” marks reward tuning."
+    )
+    display(page.heading("Dropped candidates"), page.table(pd.DataFrame(rows), "dropped", caption))
 
 # %%
 page.footer(evidence.method_note())
