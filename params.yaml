@@ -290,7 +290,7 @@ grids:
       hmn: []
       best: []
       hgr: []
-      vltint: [full, soft, no_repetition, no_contrastive, no_memory, mart, transformer]
+      vltint: [full, soft, no_repetition, no_contrastive, mart, transformer]
     self_critical: {rsfd: [], hmn: [], best: []}
     pages: [data, paragraphs]
     package: []
