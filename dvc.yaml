@@ -431,7 +431,7 @@ stages:
       outs:
         - runs/${item}/scores/results.json
       metrics:
-        - runs/${item}/scores/metrics.json
+        - runs/${item}/scores/metrics
       plots:
         - runs/${item}/scores/curves.csv: {template: notebooks/curves.vega.json}
 

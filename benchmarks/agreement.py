@@ -2,7 +2,7 @@
 
 import numpy as np
 import torch
-from released import OBJECTIVES
+from released import OBJECTIVES, best_objective
 
 from vidlex.device import mixed_precision
 from vidlex.models.hgr.gallery import Gallery
@@ -25,13 +25,14 @@ CASES = {
     "vse": ("hgr", _SMALL | {"graph": False}),
     "vltint": ("vltint", _VLTINT),
     "mart": ("vltint", _VLTINT | {"decoder": "mart"}),
+    "best": ("best", _SMALL | {"input_dropout": 0.0}),
 }
 
 
 def build(case: str, device: torch.device) -> object:
     torch.manual_seed(0)
     method, changes = CASES[case]
-    return OBJECTIVES[method](device, **changes)
+    return (OBJECTIVES | {"best": best_objective})[method](device, **changes)
 
 
 def step(objective: object, mixed: bool) -> dict[str, torch.Tensor]:

@@ -9,10 +9,11 @@ from inputs import made_up_clips, made_up_graph, random_features, vocabulary
 from plain import PlainLikelihood, PlainRanking, PlainStorytelling, TorchCaptioner
 
 from vidlex.data.corpus import Clip, Event, Video
-from vidlex.models import hgr, hmn, rsfd, vltint
+from vidlex.models import best, hgr, hmn, rsfd, vltint
 from vidlex.models.targets import Targets
 from vidlex.training.captioning import Likelihood
 from vidlex.training.config import ParagraphConfig, RankingConfig, TrainingConfig
+from vidlex.training.grading import GradedLikelihood
 from vidlex.training.paragraphs import Story, Storytelling
 from vidlex.training.ranking import Ranking, asker
 from vidlex.vectors import unit
@@ -78,6 +79,15 @@ def vltint_objective(device: torch.device, plain: bool = False, **changes: objec
         stories.append(Story(own, list(map(model.encoder.observe, seen))))
     kind = PlainStorytelling if plain else Storytelling
     return kind(model, ParagraphConfig(), stories, stories, _targets(clips).sentences(device))
+
+
+def best_objective(device: torch.device, **changes: object) -> GradedLikelihood:
+    """As in the included captioner. It has no release, and so no plain peer."""
+    config = best.Config(**{"consensus": False, "repeats": False} | changes)
+    model = best.Model(config, [768], vocabulary())
+    model.lexicon.normal_()
+    split = made_up_clips(CLIPS, CAPTIONS), random_features(CLIPS, [(8, 768)], device)
+    return GradedLikelihood(model.to(device), TrainingConfig(), split, split)
 
 
 OBJECTIVES = {

@@ -11,8 +11,6 @@
 study = "toy"
 
 # %%
-from collections import defaultdict
-
 import pandas as pd
 
 from vidlex.files import write_json
@@ -67,7 +65,7 @@ validation_table(paragraphs, PARAGRAPH_METRICS)
 # %% [markdown]
 # ## Store
 #
-# `metrics.json` and `curves.csv` are what `dvc metrics show` and `dvc plots show` read.
+# `metrics/` and `curves.csv` are what `dvc metrics show` and `dvc plots show` read.
 
 # %%
 results = Results(captions + retrieval + paragraphs, [c.video.id for c in scoring.clips["test"]])
@@ -82,9 +80,7 @@ curves = [
 table = pd.DataFrame(curves, columns=["variant", "seed", "epoch", "validation"])
 table.to_csv(folder / "curves.csv", index=False, lineterminator="\n")
 
-headlines = defaultdict(dict)
-for key in results.variants():
+for key in results.variants():  # a file for each, which DVC shows as a row
     metric = results.headline(key)
     scores = {split: round(results.mean(key, metric, split), 1) for split in scoring.clips}
-    headlines[metric][" ".join(key)] = scores
-write_json(folder / "metrics.json", headlines, indent=1)
+    write_json(folder / "metrics" / f"{'-'.join(key)}.json", {metric: scores}, indent=1)

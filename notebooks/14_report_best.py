@@ -15,6 +15,7 @@ from vidlex.metrics.coco import METRICS
 from vidlex.report.evidence import Evidence
 from vidlex.report.figures import interval_figure
 from vidlex.report.page import Page
+from vidlex.report.tables import heading
 from vidlex.study.scoring import Scoring
 from vidlex.study.workspace import Workspace
 
@@ -75,7 +76,7 @@ if shown:
 # %%
 if dropped:
     rows = [
-        {"Run": run.variant} | {m[0].upper() + m[1:]: run.value(m) for m in [*METRICS, *tail]}
+        {"Run": run.variant} | {heading(m): run.value(m) for m in [*METRICS, *tail]}
         for run in dropped
     ]
     caption = (

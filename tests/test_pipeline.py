@@ -49,7 +49,9 @@ def readable(path):
 def test_a_second_run_does_nothing_and_dvc_shows_results(project):
     assert "Running stage" not in shell(project, "dvc", "repro")
     assert stale(project) == set()
-    assert "CIDEr.rsfd both.test" in shell(project, "dvc", "metrics", "show", "--md")
+    cider = Results.load(project / "runs/own/scores/results.json").mean(("rsfd", "both"), "CIDEr")
+    rows = shell(project, "dvc", "metrics", "show").splitlines()
+    assert [f"{cider:.1f}"] == [row.split()[1] for row in rows if "rsfd-both.json" in row]
     plots = json.loads(shell(project, "dvc", "plots", "show", "--json"))["data"]
     [curves] = plots["runs/own/scores/curves.csv"]
     assert {point["variant"] for point in curves["content"]["data"]["values"]} >= {"hmn full_scst"}

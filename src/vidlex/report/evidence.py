@@ -12,7 +12,7 @@ from vidlex.metrics.bootstrap import RESAMPLES, Estimate
 from vidlex.models.methods import CAPTIONS, task_of
 from vidlex.report.figures import GREY, PALETTE, Row
 from vidlex.report.labels import BASELINES, label
-from vidlex.report.tables import decimals
+from vidlex.report.tables import counted, decimals, heading
 from vidlex.study.params import TUNED
 from vidlex.study.results import BASELINE, HEADLINE, Key, Results
 from vidlex.study.workspace import Workspace
@@ -123,11 +123,8 @@ class Evidence:
             (self.labels[key], mean(key, headline, "val"), *(mean(key, m) for m in metrics))
             for key in keys
         ]
-        names = [
-            m.replace("_", " ") if "_" in m or m == "rsum" else m[0].upper() + m[1:]
-            for m in metrics
-        ]
-        return pd.DataFrame(rows, columns=["System", f"Validation {headline}", *names])
+        columns = ["System", f"Validation {headline}", *map(heading, metrics)]
+        return pd.DataFrame(rows, columns=columns)
 
     def difference_table(
         self, keys: Sequence[Key], metrics: Sequence[str], minus: Key
@@ -150,15 +147,15 @@ class Evidence:
         return pd.DataFrame(rows, columns=columns)
 
     def basis(self) -> str:
-        return f"{self.videos:,} test videos, {self.seeds} seed{'s' * (self.seeds > 1)}"
+        return f"{self.videos:,} test videos, {counted(self.seeds, 'seed')}"
 
     def method_note(self) -> str:
         """How the intervals were made. Call it last, since it counts the comparisons."""
         note = (
             f"Intervals are percentiles of {RESAMPLES:,} paired bootstrap resamples of "
             f"{self.basis()}; each resample computes the corpus score again. This page makes "
-            f"{len(self._compared)} comparisons, uncorrected; where there is no real effect, "
-            "about one in twenty excludes zero by chance. An interval across zero is "
+            f"{counted(len(self._compared), 'comparison')}, uncorrected; where there is no real "
+            "effect, about one in twenty excludes zero by chance. An interval across zero is "
             "inconclusive, not a tie. "
         )
         if self.videos < MIN_VIDEOS:

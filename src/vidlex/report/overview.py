@@ -10,6 +10,7 @@ from vidlex.files import write_text
 from vidlex.report.blocks import Sheet, document
 from vidlex.report.claims import METHOD_NOTE, NAMES, claims_summary, claims_table
 from vidlex.report.figures import claims_figure
+from vidlex.report.tables import counted
 
 STUDIES = {"msrvtt": ["rsfd", "hmn", "hgr"], "uca": ["vltint"]}  # and whose claims each tests
 
@@ -25,8 +26,7 @@ def write_overview(reports: Path) -> None:
     table = claims_table(measured, every=True)
     bases = [
         f"{', '.join(NAMES[method] for method in part['method'].unique())}: the {name} study, with "
-        f"{part['videos'].iloc[0]:,} test videos and {(n := part['seeds'].iloc[0])} "
-        f"seed{'s' * int(n > 1)}."
+        f"{part['videos'].iloc[0]:,} test videos and {counted(part['seeds'].iloc[0], 'seed')}."
         for name, part in parts.items()
         if len(part)
     ]
