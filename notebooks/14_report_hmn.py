@@ -14,7 +14,14 @@ from IPython.display import display
 from vidlex.metrics.coco import METRICS
 from vidlex.models.targets import Targets
 from vidlex.report.clips import clip_strip
-from vidlex.report.entities import CPU, attention_figure, query_names, query_table, word_attention
+from vidlex.report.entities import (
+    CPU,
+    attention_figure,
+    query_likeness,
+    query_names,
+    query_table,
+    word_attention,
+)
 from vidlex.report.evidence import Evidence
 from vidlex.report.figures import interval_figure
 from vidlex.report.page import Page
@@ -29,10 +36,27 @@ full, declared = ("hmn", "full"), workspace.params.variants.get("hmn", {})
 present = evidence.present("hmn", *declared)
 keys = [key for key in present if key != full] if full in present else []
 
+inspected = full in present and "entity" in evidence.experiments[full].model.levels
+if inspected:
+    first = results.runs(full)[0]
+    run = Run.load(workspace.input(run_name(*full, first.seed)))
+    stores, targets = workspace.stores(list(run.recipes)), Targets.load(workspace.input("targets"))
+    train = page.corpus.clips("train")
+    train = train[:: -(-len(train) // 1000)]
+    clips = page.corpus.clips("test")
+    train_features, features = ClipFeatures.load(stores, CPU, train, clips)
+
+# %%
 findings = [f"{labels[key]}: {evidence.sentence(key, 'CIDEr', full)}" for key in keys]
 if full in present:
     score = f"{labels[full]} has a test CIDEr of {results.mean(full, 'CIDEr'):.1f}"
     findings.insert(0, f"{score} on {evidence.basis()}." + " Against it:" * bool(keys))
+if inspected and (likeness := query_likeness(run.model, train_features)) > 0.99:
+    findings.append(
+        f"The entity module's queries have collapsed into one: at seed {first.seed}, their guesses "
+        f"at a clip have a mean cosine of {likeness:.3f}. Leaving it out therefore tests one "
+        "pooled view of the objects, and not the paper's choice of several."
+    )
 if absent := [name for name in declared if ("hmn", name) not in present]:
     findings.append(f"Not run in this study: {', '.join(absent)}.")
 page.header("What do HMN's three modules add?", *findings)
@@ -62,15 +86,7 @@ if keys:
     display(page.table(differences, "hmn_differences", "Test differences from the full model."))
 
 # %%
-inspected = full in present and "entity" in evidence.experiments[full].model.levels
 if inspected:
-    first = results.runs(full)[0]
-    run = Run.load(workspace.input(run_name(*full, first.seed)))
-    stores, targets = workspace.stores(list(run.recipes)), Targets.load(workspace.input("targets"))
-    train = page.corpus.clips("train")
-    train = train[:: -(-len(train) // 1000)]
-    clips = page.corpus.clips("test")
-    train_features, features = ClipFeatures.load(stores, CPU, train, clips)
     table = query_table(run.model, train, train_features, targets)
     caption = (
         f"What each query is paired with, over the first captions of {len(train):,} training clips "

@@ -13,7 +13,7 @@ from conftest import ROOT
 from vidlex.models.hmn import model as hmn
 
 
-@pytest.mark.parametrize("case", ["rsfd", "hmn", "hmn transformer", "hgr", "vse"])
+@pytest.mark.parametrize("case", ["rsfd", "hmn", "hmn transformer", "hgr", "vse", "best"])
 def test_a_training_step_reads_nothing_back_from_the_device(case, monkeypatch):
     """Tensors on the meta device have no values, so each wait for one is an error."""
     monkeypatch.setattr(hmn, "match_nouns", lambda *_: np.zeros((1, 3), int))  # its one real wait

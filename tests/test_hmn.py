@@ -8,6 +8,7 @@ from support import captioner_data, small_captioner, targets_of, vocabulary_of
 
 from vidlex.models.hmn.model import match_nouns
 from vidlex.models.targets import Targets
+from vidlex.report.entities import query_likeness
 from vidlex.text.embedding import physical, sentence_encoder
 from vidlex.text.phrases import parse
 from vidlex.text.vocabulary import BOS, EOS
@@ -152,6 +153,12 @@ def test_the_model_learns(kind):
     assert all(history[-1][name] < history[0][name] / 2 for name in ("entity", "sentence"))
     pairs = zip(CLIPS, generate(model, FEATURES, 3), strict=True)
     assert sum(clip.captions[0][2:] in caption for clip, caption in pairs) >= 34
+
+
+def test_the_likeness_of_queries_leaves_out_each_ones_likeness_to_itself():
+    model, guesses = small_captioner("lstm", VOCABULARY).eval(), torch.eye(2)[[0, 0, 1]]
+    model.encoder.levels["entity"].to_text.register_forward_hook(lambda *_: 5 * guesses[None])
+    assert query_likeness(model, FEATURES) == pytest.approx(1 / 3)
 
 
 def test_each_distinct_string_is_embedded_once(tmp_path):

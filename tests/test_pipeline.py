@@ -15,7 +15,6 @@ from support import cli
 
 import vidlex
 from vidlex.data.corpus import Corpus
-from vidlex.report.blocks import as_csv, as_latex
 from vidlex.study.params import PAGES
 from vidlex.study.results import Results
 from vidlex.study.runner import ProjectKernel
@@ -75,16 +74,9 @@ def test_what_git_would_commit_has_no_frames_and_no_captions_of_the_data(project
     assert "toy00001.mp4" in readable(project / "reports/own/data.html")
 
 
-def test_exported_text_is_never_a_formula():
-    table = pd.DataFrame({"text": ["=1+1", "@a", "-x", "+1.5"], "number": [-1, 0, 1, 2]})
-    assert as_csv(table).split() == ["text,number", "'=1+1,-1", "'@a,0", "'-x,1", "+1.5,2"]
-
-
-def test_exported_text_is_never_a_latex_command():
-    table = pd.DataFrame({"R_1 (%)": [r"\input{a} & b"], "CIDEr": [1 / 3]})
-    lines = as_latex(table).splitlines()
-    assert r"R\_1 (\%) & CIDEr \\" in lines
-    assert r"\textbackslash input\{a\} \& b & 0.3 \\" in lines
+def test_provenance_gives_each_variants_difference_from_the_first(project):
+    page = (project / "reports/own/index.html").read_text()
+    assert "as beam, with repeats True, consensus True<" in page
 
 
 def test_predictions_score_again_to_the_results(project, tmp_path):

@@ -41,6 +41,13 @@ def query_table(
     return pd.DataFrame(rows, columns=["Query", "Matches", "Mean cosine (%)", "Commonest nouns"])
 
 
+def query_likeness(model: Model, features: ClipFeatures) -> float:
+    """The mean cosine between two different queries' guesses at one clip."""
+    guesses = _guesses(model, features, np.arange(len(features)))
+    different = ~torch.eye(guesses.shape[1], dtype=torch.bool)
+    return (guesses @ guesses.mT)[:, different].mean().item()
+
+
 def query_names(model: Model, features: ClipFeatures, clip: int, targets: Targets) -> list[str]:
     """For each query, the training noun that is nearest to its guess on this clip."""
     nouns = sorted({place for places in targets.captions.values() for place in places[2:]})

@@ -89,7 +89,7 @@ class Evidence:
         return ("higher" if difference.value > 0 else "lower") + " at this seed" * (self.seeds == 1)
 
     def sentence(self, key: Key, metric: str, minus: Key) -> str:
-        """Such as "CIDEr differs by +1.2 (95% interval -0.3 to +2.6): inconclusive." """
+        """Such as "CIDEr differs by +1.2 (uncorrected 95% interval +0.3 to +2.6): higher." """
         difference = self.difference(key, metric, minus)
         name, digits = metric.replace("t2v_", "Text-to-video "), decimals(metric)
         if math.isnan(difference.value):
@@ -97,7 +97,7 @@ class Evidence:
         if self.results.mean(key, metric) == self.results.mean(minus, metric) == 0:
             return f"{name} is 0 for both."
         return (
-            f"{name} differs by {difference.value:+.{digits}f} (95% interval "
+            f"{name} differs by {difference.value:+.{digits}f} (uncorrected 95% interval "
             f"{_interval(difference, digits)}): {self.verdict(difference)}."
         )
 

@@ -41,18 +41,18 @@ def provenance(workspace: Workspace) -> dict[str, str]:
     if grid.models(PARAGRAPHS):
         facts["Paragraph metrics"] = signature("letters")
     for method, variants in grid.variants.items():
-        if not variants:
-            continue
-        folder = workspace.input(run_name(method, variants[0], grid.seeds[0]))
-        run = json.loads((folder / "run.json").read_bytes())
-        streams = {"streams": list(run["recipes"])}
-        facts[f"{method} {variants[0]}"] = listed(streams | run["model"] | run["trained"])
-        for variant in variants[1:]:
-            change = workspace.params.variants[method][variant]
-            streams = {"streams": change.streams} if change.streams else {}
-            facts[f"{method} {variant}"] = listed(streams | change.model | change.training)
+        runs = [_settings(workspace.input(run_name(method, v, grid.seeds[0]))) for v in variants]
+        for variant, run in zip(variants, runs, strict=True):
+            changes = listed({key: value for key, value in run.items() if value != runs[0][key]})
+            relative = f"as {variants[0]}" + f", with {changes}" * bool(changes)
+            facts[f"{method} {variant}"] = listed(run) if run is runs[0] else relative
     rebuild = f"dvc repro, with a grid for the {workspace.name} study as `run` in params.yaml"
     return facts | {"Rebuild": rebuild}
+
+
+def _settings(folder: Path) -> dict[str, object]:
+    run = json.loads((folder / "run.json").read_bytes())
+    return {"streams": list(run["recipes"]), **run["model"], **run["trained"]}
 
 
 def listed(settings: dict[str, object]) -> str:
