@@ -393,9 +393,7 @@ stages:
         - src/vidlex/data/corpus.py
         - src/vidlex/data/documents.py
         - src/vidlex/data/media.py
-        - src/vidlex/data/records.py
         - src/vidlex/data/roles.py
-        - src/vidlex/data/tables.py
         - src/vidlex/decoding/beam.py
         - src/vidlex/decoding/consensus.py
         - src/vidlex/decoding/interface.py

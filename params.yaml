@@ -19,6 +19,7 @@ variants:
   best:
     beam: {model: {consensus: false, repeats: false}}
     consensus: {}
+    wide: {model: {candidates: 192}}
   hgr:
     full: {}
     no_attention: {model: {graph_attention: false}}
@@ -275,10 +276,10 @@ grids:
     variants:
       rsfd: [baseline, fad, dss, both, both_w3, both_w7, both_count]
       hmn: [full, no_entity, no_predicate, no_sentence, transformer]
-      best: [beam, consensus]
+      best: [beam, consensus, wide]
       hgr: [full, no_attention, no_roles, no_hierarchy, vse, frozen, frozen_flat]
       vltint: []
-    self_critical: {rsfd: [both], hmn: [full], best: []}
+    self_critical: {rsfd: [both], hmn: [full], best: [consensus]}
     pages:
       [data, long_tail, diffusion, ablation, window, hmn, self_critical, best, examples, retrieval]
     package: [beam]
@@ -290,7 +291,7 @@ grids:
       hmn: []
       best: []
       hgr: []
-      vltint: [full, soft, no_repetition, no_contrastive, mart, transformer]
+      vltint: [full, soft, no_repetition, no_contrastive, no_memory, mart, transformer]
     self_critical: {rsfd: [], hmn: [], best: []}
     pages: [data, paragraphs]
     package: []

@@ -1,22 +1,19 @@
 # %% [markdown]
 # # How far can frozen features go?
 #
-# This project's own recipe beside the papers' captioners. Reads `scores/` and
-# `reports/<study>/dropped/`, and becomes `best.html`. Takes seconds.
+# This project's own recipe beside the papers' captioners. Reads `scores/`, and becomes `best.html`.
+# Takes seconds.
 
 # %% tags=["parameters"]
 study = "toy"
 
 # %%
-import pandas as pd
 from IPython.display import display
 
 from vidlex.metrics.coco import METRICS
 from vidlex.report.evidence import Evidence
 from vidlex.report.figures import interval_figure
 from vidlex.report.page import Page
-from vidlex.report.tables import heading
-from vidlex.study.scoring import Scoring
 from vidlex.study.workspace import Workspace
 
 workspace = Workspace(study)
@@ -37,9 +34,6 @@ for kind, keys in {"Without": evidence.trained(), "With": list(evidence.tuned)}.
             finding += f" Against {labels[rival]}, {evidence.sentence(chosen, 'CIDEr', rival)}"
         findings.append(finding)
         shown += ours
-if dropped := Scoring(workspace).dropped():
-    scores = ", ".join(f"{run.variant} ({run.value('CIDEr'):.1f})" for run in dropped)
-    findings.append(f"Also scored on test, as single runs, with their CIDEr: {scores}.")
 basis = f"On {evidence.basis()}:" if shown else "The best recipe was not run in this study."
 page.header("How far can frozen features go?", basis, *findings)
 
@@ -72,18 +66,6 @@ if shown:
             f"{means} A gain from blander captions would show as fewer words and lower recall.",
         ),
     )
-
-# %%
-if dropped:
-    rows = [
-        {"Run": run.variant} | {heading(m): run.value(m) for m in [*METRICS, *tail]}
-        for run in dropped
-    ]
-    caption = (
-        "Single runs that were scored on test and are not in the grid, scored again here from "
-        "their captions. A name gives the variant and the seed; “scst” marks reward tuning."
-    )
-    display(page.heading("Dropped candidates"), page.table(pd.DataFrame(rows), "dropped", caption))
 
 # %%
 page.footer(evidence.method_note())

@@ -65,6 +65,19 @@ def test_the_vote_equals_a_plain_loop(seed):
     assert votes[chosen] == pytest.approx(max(votes))
 
 
+def test_consensus_draws_as_many_candidates_as_it_is_told(monkeypatch):
+    counts = []
+    monkeypatch.setattr(
+        "vidlex.decoding.consensus.most_agreed", lambda texts, *_: counts.append(len(texts)) or 0
+    )
+    for candidates in (2, 200):
+        model = small_captioner("best", vocabulary_of(CLIPS), consensus=True, candidates=candidates)
+        frames = FEATURES(np.arange(len(CLIPS)), model.readings)
+        model.precedents.fill(model.signature(frames), TOKENS)
+        consensus(model.eval(), [rows[:1] for rows in frames], ["a dog"])
+    assert counts[0] <= 3 < 49 < counts[1]
+
+
 def test_consensus_is_right_survives_saving_and_ignores_the_other_clips(tmp_path):
     model = small_captioner("best", vocabulary_of(CLIPS), consensus=True)
     frames = FEATURES(np.arange(len(CLIPS)), model.readings)

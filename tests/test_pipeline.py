@@ -18,8 +18,6 @@ from vidlex.data.corpus import Corpus
 from vidlex.study.params import PAGES
 from vidlex.study.results import Results
 from vidlex.study.runner import ProjectKernel
-from vidlex.study.scoring import Scoring
-from vidlex.study.workspace import Workspace
 from vidlex.text.paragraphs import references
 
 
@@ -221,19 +219,3 @@ def test_a_run_captions_files_from_its_folder_alone(project, tmp_path, run):
     (model / "model.safetensors").write_bytes(b"cut")
     with pytest.raises(vidlex.VidlexError, match="the run is damaged"):
         vidlex.caption(tmp_path / "videos", model=model)
-
-
-def test_a_dropped_candidate_is_scored_only_on_the_same_clips(project, tmp_path, monkeypatch):
-    shutil.copy(project / "params.yaml", tmp_path)
-    (tmp_path / "runs").symlink_to(project / "runs")
-    said = json.loads((project / "runs/own/models/hmn/full-1/test.json").read_bytes())
-    (folder := tmp_path / "reports/own/dropped").mkdir(parents=True)
-    (folder / "same.json").write_text(json.dumps(said[::-1]))
-    (folder / "fewer.json").write_text(json.dumps(said[1:]))
-    monkeypatch.chdir(tmp_path)
-    [found] = Scoring(Workspace("own")).dropped()
-    [stored] = Results.load(project / "runs/own/scores/results.json").runs(("hmn", "full"))
-    assert found.variant == "same"
-    assert [found.value(m) for m in stored.metrics] == pytest.approx(
-        [stored.value(m) for m in stored.metrics], nan_ok=True
-    )

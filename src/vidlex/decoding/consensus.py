@@ -16,7 +16,7 @@ from vidlex.metrics.cider import CiderD, Tokens
 from vidlex.text.tokens import ends_badly
 
 # All chosen on MSR-VTT's validation clips and on training clips set aside, for SigLIP 2.
-CANDIDATES, COOLING = 48, 0.7  # drawn at this temperature, from the best grade
+COOLING = 0.7  # the temperature at which candidates are drawn, from the best grade
 SAMPLES = 12  # from each grade
 NEIGHBOURS, FOCUS = 30, 0.08  # the temperature of the softmax over their cosines
 TRUST = 0.65  # the neighbours' share of the vote
@@ -52,7 +52,7 @@ def consensus(model: Any, features: Sequence[Tensor], likeliest: Sequence[str]) 
         start = model.start_each_grade([rows[clip : clip + 1] for rows in features])
         with torch.random.fork_rng([device] if device.type == "cuda" else []):
             torch.manual_seed(0)
-            drawn = draw(start, (1, CANDIDATES), COOLING)
+            drawn = draw(start, (1, model.config.candidates), COOLING)
             samples = draw(start, (model.config.grades, SAMPLES), 1.0)
         texts = list(dict.fromkeys([first, *(" ".join(w) for w in drawn if not ends_badly(w))]))
         candidates, cider = [text.split() for text in texts], model.precedents.cider

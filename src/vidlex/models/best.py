@@ -42,9 +42,10 @@ class Config:
     grades: int = 5  # 1 treats all captions alike
     repeats: bool = True  # whether beam search may say a content word twice
     consensus: bool = True  # the run then holds the training captions
+    candidates: int = 48  # that consensus draws for a clip
 
     def __post_init__(self) -> None:
-        require_positive(self, "layers", "grades")
+        require_positive(self, "layers", "grades", "candidates")
         check_sizes(self.width, self.heads, self.rows, self.dropout, self.input_dropout)
         if self.scene_words < 0 or self.width % 2:
             raise ValueError("scene_words must be at least 0, and width even")

@@ -12,7 +12,7 @@ from vidlex.metrics.bootstrap import RESAMPLES, Estimate
 from vidlex.models.methods import CAPTIONS, task_of
 from vidlex.report.figures import GREY, PALETTE, Row
 from vidlex.report.labels import BASELINES, label
-from vidlex.report.tables import counted, decimals, heading
+from vidlex.report.tables import counted, decimals
 from vidlex.study.params import TUNED
 from vidlex.study.results import BASELINE, HEADLINE, Key, Results
 from vidlex.study.workspace import Workspace
@@ -123,7 +123,7 @@ class Evidence:
             (self.labels[key], mean(key, headline, "val"), *(mean(key, m) for m in metrics))
             for key in keys
         ]
-        columns = ["System", f"Validation {headline}", *map(heading, metrics)]
+        columns = ["System", f"Validation {headline}", *map(_heading, metrics)]
         return pd.DataFrame(rows, columns=columns)
 
     def difference_table(
@@ -165,6 +165,12 @@ class Evidence:
         return note + "So few seeds understate the variation between retrainings." * (
             self.seeds < 5
         )
+
+
+def _heading(metric: str) -> str:
+    if "_" in metric or metric == "rsum":
+        return metric.replace("_", " ")
+    return metric[0].upper() + metric[1:]
 
 
 def _interval(estimate: Estimate, digits: int) -> str:

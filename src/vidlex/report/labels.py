@@ -27,7 +27,8 @@ def _hmn(config: Any) -> str:
 
 def _best(config: Any) -> str:
     lacks = ["scene words"] * (not config.scene_words) + ["grades"] * (config.grades == 1)
-    return _without(f"Best recipe, {'consensus' if config.consensus else 'beam search'}", lacks)
+    decoding = f"consensus of {config.candidates}" if config.consensus else "beam search"
+    return _without(f"Best recipe, {decoding}", lacks)
 
 
 def _hgr(config: Any) -> str:

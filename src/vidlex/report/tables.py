@@ -1,4 +1,4 @@
-"""Tables that describe a corpus, and how numbers and metrics are shown."""
+"""Tables that describe a corpus, and how numbers are shown."""
 
 from collections import defaultdict
 
@@ -11,13 +11,6 @@ from vidlex.errors import some
 def decimals(column: str) -> int:
     """Recall of rare words is a fraction of a point on real data; counts of words are whole."""
     return 2 if column.endswith("recall") else 0 if column.endswith("words") else 1
-
-
-def heading(metric: str) -> str:
-    """A metric's name at the top of a column."""
-    if "_" in metric or metric == "rsum":
-        return metric.replace("_", " ")
-    return metric[0].upper() + metric[1:]
 
 
 def counted(number: int, noun: str) -> str:

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from vidlex.data.corpus import Clip, in_time_order
-from vidlex.data.records import read_records
 from vidlex.metrics.coco import coco_measures
 from vidlex.metrics.longtail import LongTail
 from vidlex.metrics.paragraphs import paragraph_measures
@@ -60,21 +59,6 @@ class Scoring:
                 blind = baselines.with_shuffled_video(run.captions, run.seed)
                 systems.append(System(BASELINE, "shuffled", run.seed, split, blind))
             self._measure([system for system in systems if system.split == split], clips)
-        return systems
-
-    def dropped(self) -> list[System]:
-        """Candidates that have left the grid, from the test captions kept with the report.
-
-        A file for other clips, as when the study is run on another copy of the data, is left out.
-        """
-        clips, systems = self.clips["test"], []
-        folder = self.workspace.root / "reports" / self.workspace.name / "dropped"
-        for path in sorted(folder.glob("*.json")):
-            said = {record.video: record.caption for record in read_records(path)}
-            if said.keys() == {clip.id for clip in clips}:
-                systems.append(System("best", path.stem, 0, "test", [said[c.id] for c in clips]))
-        if systems:
-            self._measure(systems, clips)
         return systems
 
     def _measure(self, systems: list[System], clips: list[Clip]) -> None:
