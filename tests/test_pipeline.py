@@ -74,7 +74,7 @@ def test_what_git_would_commit_has_no_frames_and_no_captions_of_the_data(project
 
 def test_provenance_gives_each_variants_difference_from_the_first(project):
     page = (project / "reports/own/index.html").read_text()
-    assert "as beam, with repeats True, consensus True<" in page
+    assert "as beam, except: repeats True, consensus True<" in page
 
 
 def test_predictions_score_again_to_the_results(project, tmp_path):

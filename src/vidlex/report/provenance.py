@@ -44,7 +44,7 @@ def provenance(workspace: Workspace) -> dict[str, str]:
         runs = [_settings(workspace.input(run_name(method, v, grid.seeds[0]))) for v in variants]
         for variant, run in zip(variants, runs, strict=True):
             changes = listed({k: v for k, v in run.items() if v != runs[0].get(k, v)})
-            relative = f"as {variants[0]}" + f", with {changes}" * bool(changes)
+            relative = f"as {variants[0]}" + f", except: {changes}" * bool(changes)
             facts[f"{method} {variant}"] = listed(run) if run is runs[0] else relative
     rebuild = f"dvc repro, with a grid for the {workspace.name} study as `run` in params.yaml"
     return facts | {"Rebuild": rebuild}
