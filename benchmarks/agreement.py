@@ -4,14 +4,15 @@ import numpy as np
 import torch
 from released import OBJECTIVES, best_objective
 
-from vidlex.device import mixed_precision
+from vidlex.core.device import mixed_precision
 from vidlex.models.hgr.gallery import Gallery
 from vidlex.models.hgr.model import Queries
+from vidlex.models.hgr.objective import Ranking
 from vidlex.models.vltint.writing import write
 from vidlex.training.captioning import Likelihood, generate
 from vidlex.training.config import SelfCriticalConfig
 from vidlex.training.features import ClipFeatures
-from vidlex.training.ranking import Ranking, frame_blocks
+from vidlex.training.retrieval import frame_blocks
 from vidlex.training.self_critical import SelfCritical
 
 _SMALL = {"width": 32, "dropout": 0.0}

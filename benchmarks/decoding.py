@@ -12,7 +12,7 @@ from inputs import figure, made_up_clips, vocabulary
 from released import RSFD_ROWS, hgr_objective, vltint_objective
 from training import now
 
-from vidlex.device import best_device
+from vidlex.core.device import best_device
 from vidlex.models import rsfd
 from vidlex.models.hgr.gallery import Gallery
 from vidlex.models.hgr.model import Queries
@@ -22,7 +22,7 @@ from vidlex.training.captioning import CLIPS_PER_SEARCH, Likelihood, generate
 from vidlex.training.config import TrainingConfig
 from vidlex.training.features import ClipFeatures
 from vidlex.training.loop import fit
-from vidlex.training.ranking import frame_blocks
+from vidlex.training.retrieval import frame_blocks
 
 CLIPS, TOPICS, BEAM = 1000, 24, 5
 

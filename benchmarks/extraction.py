@@ -12,7 +12,7 @@ from inputs import figure
 from PIL import Image
 from training import now
 
-from vidlex.device import best_device
+from vidlex.core.device import best_device
 from vidlex.video.extraction import Extractors
 from vidlex.video.stream import SIGLIP, Stream
 

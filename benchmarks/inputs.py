@@ -5,10 +5,10 @@ from functools import cache
 import numpy as np
 import torch
 
-from vidlex.data.corpus import Clip, Event, Video
+from vidlex.core.corpus import Clip, Event, Video
+from vidlex.models.hgr.graph import Graph
+from vidlex.models.hgr.roles.spans import Labelled, Role
 from vidlex.text.frequency import FrequencyConfig, build_vocabulary
-from vidlex.text.graphs import Graph
-from vidlex.text.roles import Labelled, Role
 from vidlex.text.vocabulary import TextConfig, Vocabulary
 from vidlex.training.features import ClipFeatures
 

@@ -12,11 +12,11 @@ from torch import Tensor, nn
 
 from vidlex.models import hmn
 from vidlex.models.hgr.model import ranking_loss
+from vidlex.models.hgr.objective import Ranking
+from vidlex.models.vltint.objective import Storytelling
 from vidlex.text.vocabulary import PAD
 from vidlex.training.captioning import Likelihood
 from vidlex.training.packing import Row
-from vidlex.training.paragraphs import Storytelling
-from vidlex.training.ranking import Ranking
 
 
 class PlainLikelihood(Likelihood):

@@ -9,9 +9,9 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from vidlex.models.layers import sinusoids
 from vidlex.models.vltint import Model
 from vidlex.models.vltint.encoder import Snippets
+from vidlex.nn.transformer import sinusoids
 from vidlex.text.vocabulary import PAD
 
 

@@ -14,7 +14,7 @@ from unittest.mock import patch
 
 from plain import PlainLikelihood, PlainRanking, PlainStorytelling
 
-from vidlex.study.params import Experiment, Params
+from vidlex.pipeline.study import Experiment, Params
 
 VARIANTS = {"rsfd": "both", "hmn": "full", "hgr": "full", "vltint": "full"}
 PLAIN = {
@@ -42,7 +42,7 @@ def validation(study: str, method: str, seed: int, plain: bool) -> float:
     names = {"study": study, "variant": VARIANTS[method], "seed": seed}
     with contextlib.ExitStack() as stack:
         stack.enter_context(contextlib.redirect_stdout(io.StringIO()))
-        stack.enter_context(patch("vidlex.study.job.Job.checkpoint", return_value=None))
+        stack.enter_context(patch("vidlex.pipeline.job.Job.checkpoint", return_value=None))
         if plain:
             stack.enter_context(patch.object(Params, "experiment", _plain_experiment))
             for name, objective in PLAIN.items():

@@ -8,15 +8,17 @@ import torch
 from inputs import made_up_clips, made_up_graph, random_features, vocabulary
 from plain import PlainLikelihood, PlainRanking, PlainStorytelling, TorchCaptioner
 
-from vidlex.data.corpus import Clip, Event, Video
+from vidlex.core.corpus import Clip, Event, Video
+from vidlex.core.vectors import unit
 from vidlex.models import best, hgr, hmn, rsfd, vltint
-from vidlex.models.targets import Targets
+from vidlex.models.best.objective import GradedLikelihood
+from vidlex.models.hgr.config import RankingConfig
+from vidlex.models.hgr.objective import Ranking, asker
+from vidlex.models.vltint.config import ParagraphConfig
+from vidlex.models.vltint.objective import Story, Storytelling
 from vidlex.training.captioning import Likelihood
-from vidlex.training.config import ParagraphConfig, RankingConfig, TrainingConfig
-from vidlex.training.grading import GradedLikelihood
-from vidlex.training.paragraphs import Story, Storytelling
-from vidlex.training.ranking import Ranking, asker
-from vidlex.vectors import unit
+from vidlex.training.config import TrainingConfig
+from vidlex.training.targets import Targets
 
 CLIPS, CAPTIONS = 256, 20
 RSFD_ROWS = [(8, 2048)] * 2

@@ -7,11 +7,11 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from vidlex.data.roles import read_roles
 from vidlex.data.source import ToyConfig
 from vidlex.data.toy.generate import generate
-from vidlex.metrics.roles import role_scores
-from vidlex.text.labeller import label
+from vidlex.models.hgr.roles.agreement import role_scores
+from vidlex.models.hgr.roles.labeller import label
+from vidlex.models.hgr.roles.reader import read_roles
 
 with TemporaryDirectory() as folder:
     generate(Path(folder), ToyConfig(200, 8, 3), seed=99)

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import torch
 
-from vidlex.device import best_device, fast_dtype
+from vidlex.core.device import best_device, fast_dtype
 
 # The module, the function and its arguments.
 BENCHMARKS = {

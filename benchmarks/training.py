@@ -13,7 +13,7 @@ import torch
 from inputs import figure
 from released import OBJECTIVES, rsfd_objective
 
-from vidlex.device import best_device
+from vidlex.core.device import best_device
 from vidlex.training.loop import fit
 
 # Steps that warm up and steps that are timed: ours, then those of either side in float32.

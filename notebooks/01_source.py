@@ -16,11 +16,11 @@ from dataclasses import asdict
 
 import pandas as pd
 
+from vidlex.core.errors import VidlexError
+from vidlex.core.files import write_json
 from vidlex.data.download import download
 from vidlex.data.toy.generate import generate
-from vidlex.errors import VidlexError
-from vidlex.files import write_json
-from vidlex.study.workspace import Workspace
+from vidlex.pipeline.workspace import Workspace
 
 workspace = Workspace(study)
 source = workspace.settings.data

@@ -15,8 +15,8 @@ import pandas as pd
 from vidlex.data.audit import audit, keep_available
 from vidlex.data.layouts import read_corpus
 from vidlex.data.splits import require_splits
+from vidlex.pipeline.workspace import Workspace
 from vidlex.report.tables import findings_table
-from vidlex.study.workspace import Workspace
 from vidlex.video.extraction import imported_features, lacking
 
 workspace = Workspace(study)

@@ -14,10 +14,10 @@ study = "toy"
 # %%
 import pandas as pd
 
-from vidlex.data.corpus import Corpus
+from vidlex.core.corpus import Corpus
 from vidlex.data.splits import require_splits
-from vidlex.report.figures import similarity_figure
-from vidlex.study.workspace import Workspace
+from vidlex.pipeline.workspace import Workspace
+from vidlex.plots.figures import similarity_figure
 from vidlex.video.extraction import Extraction
 from vidlex.video.store import FeatureStore
 

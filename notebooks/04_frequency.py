@@ -11,8 +11,8 @@
 study = "toy"
 
 # %%
-from vidlex.report.words import class_table, zipf_figure
-from vidlex.study.workspace import Workspace
+from vidlex.pipeline.workspace import Workspace
+from vidlex.plots.words import class_table, zipf_figure
 from vidlex.text.frequency import build_vocabulary
 from vidlex.text.tokens import tokenize
 

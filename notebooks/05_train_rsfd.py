@@ -16,9 +16,9 @@ seed = 1
 import torch
 
 from vidlex.models import rsfd
-from vidlex.report.figures import learning_figure
-from vidlex.study.job import CaptionJob
-from vidlex.study.workspace import Workspace
+from vidlex.pipeline.job import CaptionJob
+from vidlex.pipeline.workspace import Workspace
+from vidlex.plots.figures import learning_figure
 from vidlex.training.captioning import Likelihood
 from vidlex.training.loop import fit
 

@@ -17,10 +17,10 @@ from collections import Counter
 
 import pandas as pd
 
-from vidlex.models.targets import Targets
-from vidlex.study.workspace import Workspace
+from vidlex.pipeline.workspace import Workspace
 from vidlex.text.embedding import physical, sentence_encoder
 from vidlex.text.phrases import Phrases, parse
+from vidlex.training.targets import Targets
 
 workspace = Workspace(study)
 encoder = workspace.settings.targets

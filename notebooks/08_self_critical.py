@@ -16,11 +16,11 @@ seed = 1
 # %%
 import json
 
-from vidlex.report.figures import PALETTE, curves_figure
-from vidlex.study.job import CaptionJob
-from vidlex.study.params import TUNED
-from vidlex.study.run import Run
-from vidlex.study.workspace import Workspace, run_name
+from vidlex.pipeline.job import CaptionJob
+from vidlex.pipeline.run import Run
+from vidlex.pipeline.study import TUNED
+from vidlex.pipeline.workspace import Workspace, run_name
+from vidlex.plots.figures import PALETTE, curves_figure
 from vidlex.training.loop import fit
 from vidlex.training.self_critical import SelfCritical
 

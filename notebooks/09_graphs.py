@@ -13,11 +13,11 @@ study = "toy"
 # %%
 import pandas as pd
 
-from vidlex.data.corpus import SPLITS
-from vidlex.report.graphs import graph_figure
-from vidlex.study.graphs import Graphs, given_roles, make_choices, parsed_roles
-from vidlex.study.workspace import Workspace
-from vidlex.text.graphs import Graph
+from vidlex.core.corpus import SPLITS
+from vidlex.models.hgr.figures import graph_figure
+from vidlex.models.hgr.graph import Graph
+from vidlex.models.hgr.preparation import Graphs, given_roles, make_choices, parsed_roles
+from vidlex.pipeline.workspace import Workspace
 from vidlex.text.tokens import plain
 
 workspace = Workspace(study)

@@ -17,15 +17,15 @@ seed = 1
 import torch
 
 from vidlex.models import hgr
-from vidlex.models.base import start_from
-from vidlex.report.figures import learning_figure
-from vidlex.study.graphs import Graphs
-from vidlex.study.job import Job
-from vidlex.study.retrieval import outcome, trained_scorer
-from vidlex.study.texts import FrozenText
-from vidlex.study.workspace import Workspace
+from vidlex.models.hgr.objective import Ranking, asker, trained_scorer
+from vidlex.models.hgr.preparation import Graphs
+from vidlex.pipeline.job import Job
+from vidlex.pipeline.workspace import Workspace
+from vidlex.plots.figures import learning_figure
 from vidlex.training.loop import fit
-from vidlex.training.ranking import Ranking, asker, read_frames
+from vidlex.training.retrieval import outcome, read_frames
+from vidlex.training.word_placement import start_from
+from vidlex.video.frozen_text import FrozenText
 
 workspace = Workspace(study)
 experiment = workspace.params.experiment(study, "hgr", variant)

@@ -15,18 +15,17 @@ seed = 1
 # %%
 import torch
 
+from vidlex.data.outputs import activitynet_results
 from vidlex.models import vltint
-from vidlex.models.base import scene_candidates, start_from
-from vidlex.models.targets import Targets
+from vidlex.models.vltint.objective import Storytelling, read_stories
 from vidlex.models.vltint.writing import write
-from vidlex.report.figures import learning_figure
-from vidlex.study.job import Job
-from vidlex.study.outputs import activitynet_results
-from vidlex.study.texts import FrozenText
-from vidlex.study.workspace import Workspace
+from vidlex.pipeline.job import Job
+from vidlex.pipeline.workspace import Workspace
+from vidlex.plots.figures import learning_figure
 from vidlex.training.loop import fit
-from vidlex.training.paragraphs import Storytelling, read_stories
-from vidlex.training.prototypes import word_prototypes
+from vidlex.training.targets import Targets
+from vidlex.training.word_placement import scene_candidates, start_from, word_prototypes
+from vidlex.video.frozen_text import FrozenText
 
 workspace = Workspace(study)
 experiment = workspace.params.experiment(study, "vltint", variant)

@@ -17,15 +17,14 @@ import numpy as np
 import torch
 
 from vidlex.models import best
-from vidlex.models.base import scene_candidates, start_from
-from vidlex.report.figures import learning_figure
-from vidlex.study.job import CaptionJob
-from vidlex.study.texts import FrozenText
-from vidlex.study.workspace import Workspace
+from vidlex.models.best.objective import GradedLikelihood
+from vidlex.pipeline.job import CaptionJob
+from vidlex.pipeline.workspace import Workspace
+from vidlex.plots.figures import learning_figure
 from vidlex.text.tokens import tokenize
-from vidlex.training.grading import GradedLikelihood
 from vidlex.training.loop import fit
-from vidlex.training.prototypes import word_prototypes
+from vidlex.training.word_placement import scene_candidates, start_from, word_prototypes
+from vidlex.video.frozen_text import FrozenText
 
 workspace = Workspace(study)
 experiment = workspace.params.experiment(study, "best", variant)

@@ -13,12 +13,12 @@ study = "toy"
 # %%
 import pandas as pd
 
-from vidlex.files import write_json
+from vidlex.core.files import write_json
 from vidlex.metrics.coco import METRICS
 from vidlex.metrics.paragraphs import PARAGRAPH_METRICS
-from vidlex.study.results import Results
-from vidlex.study.scoring import Scoring
-from vidlex.study.workspace import Workspace
+from vidlex.pipeline.results import Results
+from vidlex.pipeline.scoring import Scoring
+from vidlex.pipeline.workspace import Workspace
 
 workspace = Workspace(study)
 scoring = Scoring(workspace)

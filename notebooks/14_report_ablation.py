@@ -11,10 +11,10 @@ study = "toy"
 from IPython.display import display
 
 from vidlex.metrics.coco import METRICS
+from vidlex.pipeline.workspace import Workspace
+from vidlex.plots.figures import interval_figure
 from vidlex.report.evidence import Evidence
-from vidlex.report.figures import interval_figure
 from vidlex.report.page import Page
-from vidlex.study.workspace import Workspace
 
 workspace = Workspace(study)
 page, evidence = Page(workspace, "ablation"), Evidence(workspace)

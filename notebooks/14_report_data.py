@@ -11,11 +11,11 @@ study = "toy"
 import numpy as np
 import pandas as pd
 
+from vidlex.pipeline.workspace import Workspace
+from vidlex.plots.figures import histogram_figure
 from vidlex.report.clips import card, clip_strip
-from vidlex.report.figures import histogram_figure
 from vidlex.report.page import Page
 from vidlex.report.tables import coverage_table, findings_table
-from vidlex.study.workspace import Workspace
 from vidlex.text.tokens import tokenize
 
 workspace = Workspace(study)

@@ -13,12 +13,12 @@ from collections import Counter
 import pandas as pd
 from IPython.display import display
 
+from vidlex.models.rsfd.figures import host_table
+from vidlex.pipeline.run import Run
+from vidlex.pipeline.workspace import Workspace, run_name
+from vidlex.plots.figures import histogram_figure
 from vidlex.report.evidence import Evidence
-from vidlex.report.figures import histogram_figure
 from vidlex.report.page import Page
-from vidlex.report.words import host_table
-from vidlex.study.run import Run
-from vidlex.study.workspace import Workspace, run_name
 
 workspace = Workspace(study)
 page, evidence = Page(workspace, "diffusion"), Evidence(workspace)

@@ -10,12 +10,12 @@ study = "toy"
 # %%
 import numpy as np
 
+from vidlex.pipeline.results import BASELINE
+from vidlex.pipeline.workspace import Workspace
+from vidlex.plots.figures import histogram_figure
 from vidlex.report.clips import LEGEND, card, clip_strip
 from vidlex.report.evidence import Evidence
-from vidlex.report.figures import histogram_figure
 from vidlex.report.page import Page
-from vidlex.study.results import BASELINE
-from vidlex.study.workspace import Workspace
 
 workspace = Workspace(study)
 page, evidence = Page(workspace, "examples"), Evidence(workspace)

@@ -12,22 +12,22 @@ import numpy as np
 from IPython.display import display
 
 from vidlex.metrics.coco import METRICS
-from vidlex.models.targets import Targets
-from vidlex.report.clips import clip_strip
-from vidlex.report.entities import (
+from vidlex.models.hmn.figures import attention_figure
+from vidlex.models.hmn.inspection import (
     CPU,
-    attention_figure,
     query_likeness,
     query_names,
     query_table,
     word_attention,
 )
+from vidlex.pipeline.run import Run
+from vidlex.pipeline.workspace import Workspace, run_name
+from vidlex.plots.figures import interval_figure
+from vidlex.report.clips import clip_strip
 from vidlex.report.evidence import Evidence
-from vidlex.report.figures import interval_figure
 from vidlex.report.page import Page
-from vidlex.study.run import Run
-from vidlex.study.workspace import Workspace, run_name
 from vidlex.training.features import ClipFeatures
+from vidlex.training.targets import Targets
 
 workspace = Workspace(study)
 page, evidence = Page(workspace, "hmn"), Evidence(workspace)

@@ -13,21 +13,21 @@ from collections import defaultdict
 
 from IPython.display import display
 
-from vidlex.data.corpus import in_time_order
-from vidlex.files import write_json, write_text
+from vidlex.core.corpus import in_time_order
+from vidlex.core.files import write_json, write_text
+from vidlex.core.tasks import CAPTIONS, PARAGRAPHS, RETRIEVAL
+from vidlex.data.outputs import activitynet_results, coco_results
 from vidlex.metrics.coco import METRICS
 from vidlex.metrics.paragraphs import PARAGRAPH_METRICS
-from vidlex.models.methods import CAPTIONS, PARAGRAPHS, RETRIEVAL
+from vidlex.pipeline.results import HEADLINE
+from vidlex.pipeline.study import TUNED
+from vidlex.pipeline.workspace import Workspace
+from vidlex.plots.figures import interval_figure
 from vidlex.report.claims import METHOD_NOTE, claims_summary, claims_table, measure_claims
 from vidlex.report.evidence import Evidence
-from vidlex.report.figures import interval_figure
 from vidlex.report.overview import write_overview
 from vidlex.report.page import Page
 from vidlex.report.provenance import origin
-from vidlex.study.outputs import activitynet_results, coco_results
-from vidlex.study.params import TUNED
-from vidlex.study.results import HEADLINE
-from vidlex.study.workspace import Workspace
 
 workspace = Workspace(study)
 page, evidence = Page(workspace, "index"), Evidence(workspace)

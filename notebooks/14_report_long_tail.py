@@ -8,10 +8,10 @@
 study = "toy"
 
 # %%
+from vidlex.pipeline.workspace import Workspace
+from vidlex.plots.words import class_table, sensitivity_figure, tail_finding, zipf_figure
 from vidlex.report.evidence import Evidence
 from vidlex.report.page import Page
-from vidlex.report.words import class_table, sensitivity_figure, tail_finding, zipf_figure
-from vidlex.study.workspace import Workspace
 from vidlex.text.frequency import CLASSES, WordStatistics
 from vidlex.text.tokens import tokenize
 

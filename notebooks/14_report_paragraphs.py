@@ -13,18 +13,19 @@ from html import escape
 import numpy as np
 from IPython.display import display
 
-from vidlex.data.corpus import in_time_order
+from vidlex.core.corpus import in_time_order
+from vidlex.core.tasks import PARAGRAPHS
 from vidlex.metrics.paragraphs import PARAGRAPH_METRICS
-from vidlex.models.methods import PARAGRAPHS
+from vidlex.models.vltint.inspection import selections
+from vidlex.models.vltint.objective import read_stories
+from vidlex.pipeline.run import Run
+from vidlex.pipeline.workspace import Workspace, run_name
+from vidlex.plots.figures import interval_figure
 from vidlex.report.clips import clip_strip
 from vidlex.report.evidence import Evidence
-from vidlex.report.figures import interval_figure
 from vidlex.report.page import Page
-from vidlex.report.timeline import selections, timeline, with_repeats_marked
-from vidlex.study.run import Run
-from vidlex.study.workspace import Workspace, run_name
+from vidlex.report.timeline import timeline, with_repeats_marked
 from vidlex.text.tokens import tokenize
-from vidlex.training.paragraphs import read_stories
 
 workspace = Workspace(study)
 page, evidence = Page(workspace, "paragraphs"), Evidence(workspace, PARAGRAPHS)

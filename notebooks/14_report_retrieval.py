@@ -14,21 +14,22 @@ import numpy as np
 import pandas as pd
 from IPython.display import display
 
+from vidlex.core.tasks import RETRIEVAL
 from vidlex.metrics.retrieval import DIRECTIONS, Benchmark
+from vidlex.models.hgr.figures import alignment_figure, graph_figure
+from vidlex.models.hgr.graph import Graph
+from vidlex.models.hgr.inspection import alignment
+from vidlex.models.hgr.objective import asker
+from vidlex.models.hgr.preparation import Graphs, parsed_roles
+from vidlex.models.hgr.roles.alterations import KINDS
 from vidlex.models.hgr.text import LEVELS
-from vidlex.models.methods import RETRIEVAL
-from vidlex.report.alignment import alignment, alignment_figure
+from vidlex.pipeline.run import Run
+from vidlex.pipeline.workspace import Workspace, run_name
+from vidlex.plots.figures import interval_figure
 from vidlex.report.clips import card, clip_strip
 from vidlex.report.evidence import Evidence
-from vidlex.report.figures import interval_figure
-from vidlex.report.graphs import graph_figure
 from vidlex.report.page import Page
-from vidlex.study.graphs import Graphs, parsed_roles
-from vidlex.study.run import Run
-from vidlex.study.workspace import Workspace, run_name
-from vidlex.text.alterations import KINDS
-from vidlex.text.graphs import Graph
-from vidlex.training.ranking import asker, frame_blocks, read_frames
+from vidlex.training.retrieval import frame_blocks, read_frames
 
 workspace = Workspace(study)
 page, evidence = Page(workspace, "retrieval"), Evidence(workspace, RETRIEVAL)

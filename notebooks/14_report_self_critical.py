@@ -14,10 +14,10 @@ import pandas as pd
 from IPython.display import display
 
 from vidlex.metrics.coco import METRICS
+from vidlex.pipeline.workspace import Workspace, run_name
+from vidlex.plots.figures import curves_figure, interval_figure
 from vidlex.report.evidence import Evidence
-from vidlex.report.figures import curves_figure, interval_figure
 from vidlex.report.page import Page
-from vidlex.study.workspace import Workspace, run_name
 
 workspace = Workspace(study)
 page, evidence = Page(workspace, "self_critical"), Evidence(workspace)

@@ -11,12 +11,12 @@ study = "msvd"
 # %%
 from dataclasses import asdict
 
+from vidlex.core.files import fingerprint
 from vidlex.data.layouts import read_corpus
-from vidlex.files import fingerprint
+from vidlex.pipeline.workspace import Workspace
+from vidlex.plots.words import class_table, sensitivity_figure, tail_finding, zipf_figure
 from vidlex.report.blocks import Sheet
 from vidlex.report.provenance import code_version, listed
-from vidlex.report.words import class_table, sensitivity_figure, tail_finding, zipf_figure
-from vidlex.study.workspace import Workspace
 from vidlex.text.frequency import WordStatistics, build_vocabulary
 from vidlex.text.tokens import tokenize
 

@@ -13,11 +13,11 @@ variant = "beam"
 # %%
 from IPython.display import Markdown
 
-from vidlex.errors import VidlexError
-from vidlex.files import write_text
+from vidlex.core.errors import VidlexError
+from vidlex.core.files import write_text
+from vidlex.pipeline.run import Run
+from vidlex.pipeline.workspace import Workspace, run_name
 from vidlex.report.card import model_card
-from vidlex.study.run import Run
-from vidlex.study.workspace import Workspace, run_name
 
 workspace = Workspace(study)
 seed = workspace.params.grid(study).seeds[0]

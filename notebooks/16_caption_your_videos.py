@@ -15,12 +15,12 @@ most = 6
 from pathlib import Path
 
 import vidlex
-from vidlex.data.media import video_files
+from vidlex.commands.caption import INCLUDED
+from vidlex.pipeline.run import Run
+from vidlex.pipeline.workspace import project_root
 from vidlex.report.blocks import Block, style
 from vidlex.report.clips import LEGEND, card, frame_strip
-from vidlex.study.inference import INCLUDED
-from vidlex.study.run import Run
-from vidlex.study.workspace import project_root
+from vidlex.video.files import video_files
 
 folder, given = project_root() / model if model else INCLUDED, project_root() / videos
 paths = video_files(given)[:most] if given.is_dir() else [given]

@@ -16,9 +16,9 @@ most = 6
 from pathlib import Path
 
 import vidlex
+from vidlex.pipeline.workspace import project_root
 from vidlex.report.blocks import Block, style
 from vidlex.report.clips import card, frame_strip
-from vidlex.study.workspace import project_root
 
 root = project_root()
 

@@ -21,9 +21,9 @@ import torch
 from vidlex.metrics.bootstrap import bootstrap
 from vidlex.metrics.measure import mean_measure
 from vidlex.models import rsfd
-from vidlex.study.job import CaptionJob
-from vidlex.study.run import Run
-from vidlex.study.workspace import Workspace, run_name
+from vidlex.pipeline.job import CaptionJob
+from vidlex.pipeline.run import Run
+from vidlex.pipeline.workspace import Workspace, run_name
 from vidlex.text.frequency import build_vocabulary
 from vidlex.text.tokens import tokenize
 from vidlex.training.captioning import Likelihood

@@ -3,10 +3,10 @@
 Captioners and retrievers must double them. A constant paragraph is a far stronger rival.
 """
 
-from vidlex.models.methods import CAPTIONS, PARAGRAPHS, RETRIEVAL
+from vidlex.core.tasks import CAPTIONS, PARAGRAPHS, RETRIEVAL
+from vidlex.pipeline.results import BASELINE, HEADLINE
+from vidlex.pipeline.workspace import Workspace
 from vidlex.report.evidence import Evidence
-from vidlex.study.results import BASELINE, HEADLINE
-from vidlex.study.workspace import Workspace
 
 BLIND = {
     CAPTIONS: ["commonest", "shuffled"],

@@ -12,7 +12,7 @@ from ruamel.yaml import YAML
 
 from vidlex.data.source import ToyConfig
 from vidlex.data.toy.generate import generate
-from vidlex.study.params import PAGES
+from vidlex.pipeline.study import PAGES
 
 ROOT = Path(__file__).parents[1]
 ENV = {k: v for k, v in os.environ.items() if not k.startswith("VIDLEX_")} | {

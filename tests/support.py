@@ -9,16 +9,16 @@ import av
 import numpy as np
 import torch
 
-from vidlex.data.corpus import Clip, Event, Video
+from vidlex.core.corpus import Clip, Event, Video
 from vidlex.models import best, hgr, hmn, rsfd, vltint
-from vidlex.models.targets import Targets
-from vidlex.study.run import Run
+from vidlex.models.hgr.graph import Graph
+from vidlex.models.hgr.roles.spans import Labelled, Role
+from vidlex.pipeline.run import Run
 from vidlex.text.embedding import HASHED, sentence_encoder
 from vidlex.text.frequency import FrequencyConfig, build_vocabulary
-from vidlex.text.graphs import Graph
-from vidlex.text.roles import Labelled, Role
 from vidlex.text.vocabulary import TextConfig
 from vidlex.training.features import ClipFeatures
+from vidlex.training.targets import Targets
 from vidlex.video.stream import Stream
 
 STEP = 6  # grey levels between one numbered frame and the next

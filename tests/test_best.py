@@ -3,13 +3,13 @@ import pytest
 import torch
 from support import animal_clips, save_run, small_captioner, vocabulary_of
 
-from vidlex.decoding.consensus import TRUST, consensus, most_agreed
 from vidlex.metrics.cider import CiderD
-from vidlex.study.run import Run
+from vidlex.models.best.consensus import TRUST, consensus, most_agreed
+from vidlex.models.best.objective import GradedLikelihood, grade_captions
+from vidlex.pipeline.run import Run
 from vidlex.training.captioning import generate
 from vidlex.training.config import TrainingConfig
 from vidlex.training.features import ClipFeatures
-from vidlex.training.grading import GradedLikelihood, grade_captions
 from vidlex.training.loop import fit
 from vidlex.training.packing import pack
 
@@ -68,7 +68,7 @@ def test_the_vote_equals_a_plain_loop(seed):
 def test_consensus_draws_as_many_candidates_as_it_is_told(monkeypatch):
     counts = []
     monkeypatch.setattr(
-        "vidlex.decoding.consensus.most_agreed", lambda texts, *_: counts.append(len(texts)) or 0
+        "vidlex.models.best.consensus.most_agreed", lambda texts, *_: counts.append(len(texts)) or 0
     )
     for candidates in (2, 200):
         model = small_captioner("best", vocabulary_of(CLIPS), consensus=True, candidates=candidates)

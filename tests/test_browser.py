@@ -10,8 +10,8 @@ import pandas as pd
 import pytest
 from small_project import MARKUP, ROOT
 
+from vidlex.pipeline.study import PAGES
 from vidlex.report.blocks import Sheet, document
-from vidlex.study.params import PAGES
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 

@@ -5,7 +5,7 @@ import pytest
 from small_project import ROOT
 
 import vidlex
-from vidlex.study.params import TUNED, load_params
+from vidlex.pipeline.study import TUNED, load_params
 
 REFERENCES = {"msrvtt": "test_videodatainfo.json.zip", "uca": "test.json"}
 PREDICTIONS = [path for s in REFERENCES for path in sorted(ROOT.glob(f"reports/{s}/predictions/*"))]

@@ -5,9 +5,9 @@ import pytest
 from support import animal_clips, cli, noise, save_run, vocabulary_of, write_json, write_video
 
 import vidlex
+from vidlex.commands.describe import webvtt
 from vidlex.data.events import read_events
 from vidlex.models import vltint
-from vidlex.study.describing import webvtt
 from vidlex.video.shots import shots
 
 

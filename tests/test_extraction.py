@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from support import noise, write_video
 
+from vidlex.core.errors import VidlexError
 from vidlex.data.audit import audit
 from vidlex.data.layouts import read_corpus
 from vidlex.data.source import Source
-from vidlex.errors import VidlexError
 from vidlex.video import extraction, handmade
 from vidlex.video.decode import UnreadableVideo
 from vidlex.video.extraction import Extraction

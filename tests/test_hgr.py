@@ -7,17 +7,17 @@ import torch
 from support import animal_clips, animal_graphs, small_retriever, vocabulary_of
 
 from vidlex.models.hgr import gallery
-from vidlex.models.hgr.frozen import FOCUS, focused_scores, frozen_frames
+from vidlex.models.hgr.config import RankingConfig
+from vidlex.models.hgr.frozen import FOCUS
 from vidlex.models.hgr.gallery import Gallery
-from vidlex.models.hgr.matching import Frames
+from vidlex.models.hgr.graph import Graph
 from vidlex.models.hgr.model import Queries, ranking_loss, softmax_loss
+from vidlex.models.hgr.objective import Ranking, asker
+from vidlex.models.hgr.roles.spans import Labelled, Role
 from vidlex.models.hgr.text import Caption
-from vidlex.text.graphs import Graph
-from vidlex.text.roles import Labelled, Role
-from vidlex.training.config import RankingConfig
+from vidlex.nn.matching import Frames, focused_scores, frozen_frames
 from vidlex.training.features import ClipFeatures
 from vidlex.training.loop import fit
-from vidlex.training.ranking import Ranking, asker
 
 CLIPS, FEATURES = animal_clips(60)
 FEATURES = ClipFeatures([torch.cat(FEATURES.tables, 1)], FEATURES.ranges[:1])

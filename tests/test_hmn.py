@@ -6,9 +6,8 @@ import pytest
 import torch
 from support import captioner_data, small_captioner, targets_of, vocabulary_of
 
+from vidlex.models.hmn.inspection import query_likeness
 from vidlex.models.hmn.model import match_nouns
-from vidlex.models.targets import Targets
-from vidlex.report.entities import query_likeness
 from vidlex.text.embedding import physical, sentence_encoder
 from vidlex.text.phrases import parse
 from vidlex.text.vocabulary import BOS, EOS
@@ -16,6 +15,7 @@ from vidlex.training.captioning import Likelihood, generate
 from vidlex.training.config import TrainingConfig
 from vidlex.training.loop import fit
 from vidlex.training.packing import pack
+from vidlex.training.targets import Targets
 
 CLIPS, FEATURES = captioner_data("lstm", 40)
 VOCABULARY, TARGETS, CPU = vocabulary_of(CLIPS), targets_of(CLIPS), torch.device("cpu")

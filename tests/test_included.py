@@ -4,8 +4,8 @@ import json
 
 from support import cli
 
-from vidlex.study.inference import INCLUDED
-from vidlex.study.run import Run
+from vidlex.commands.caption import INCLUDED
+from vidlex.pipeline.run import Run
 from vidlex.text.tokens import ends_badly
 
 

@@ -14,13 +14,13 @@ from small_project import ENV, ROOT
 from support import cli, write_video
 
 import vidlex
-from vidlex.data.corpus import Corpus
+from vidlex.core.corpus import Corpus
 from vidlex.data.layouts import read_corpus
 from vidlex.data.source import Source
 from vidlex.metrics.cider import CiderD
-from vidlex.study.run import Run
+from vidlex.models.vltint.objective import read_stories
+from vidlex.pipeline.run import Run
 from vidlex.text.tokens import tokenize
-from vidlex.training.paragraphs import read_stories
 from vidlex.video.decode import VideoFile
 from vidlex.video.shots import shots
 from vidlex.video.store import FeatureStore

@@ -2,7 +2,10 @@ import pytest
 import torch
 import torch.nn.functional as F
 
-from vidlex.models.layers import Dropout, attend, linear, word_losses
+from vidlex.nn.attention import attend
+from vidlex.nn.dropout import Dropout
+from vidlex.nn.linear import linear
+from vidlex.nn.word_loss import word_losses
 
 
 def gradients(output, *inputs):

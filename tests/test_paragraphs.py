@@ -5,9 +5,9 @@ from support import cli, write_json
 
 import vidlex
 from vidlex.data.paragraphs import read_predicted, read_reference
+from vidlex.metrics.baselines import with_shuffled_events
 from vidlex.metrics.paragraphs import diversity
 from vidlex.report.timeline import with_repeats_marked
-from vidlex.study.baselines import with_shuffled_events
 from vidlex.text.paragraphs import normalise
 
 

@@ -7,8 +7,8 @@ from conftest import ROOT
 from jupytext import TextFileContentsManager
 from ruamel.yaml import YAML
 
-from vidlex.errors import VidlexError
-from vidlex.study.params import load_params
+from vidlex.core.errors import VidlexError
+from vidlex.pipeline.study import load_params
 
 TEXT = (ROOT / "params.yaml").read_text()
 STAGES = YAML(typ="safe").load(ROOT / "dvc.yaml")["stages"]

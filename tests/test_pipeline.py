@@ -14,10 +14,10 @@ from small_project import ENV, shell, stale
 from support import cli
 
 import vidlex
-from vidlex.data.corpus import Corpus
-from vidlex.study.params import PAGES
-from vidlex.study.results import Results
-from vidlex.study.runner import ProjectKernel
+from vidlex.core.corpus import Corpus
+from vidlex.pipeline.results import Results
+from vidlex.pipeline.runner import ProjectKernel
+from vidlex.pipeline.study import PAGES
 from vidlex.text.paragraphs import references
 
 

@@ -8,10 +8,11 @@ import torch
 import transformers as tf
 from support import noise, write_video
 
-from vidlex.data.corpus import Corpus, Event, Video
-from vidlex.device import has_onednn
-from vidlex.errors import VidlexError
-from vidlex.video import fused, pretrained
+from vidlex.core.corpus import Corpus, Event, Video
+from vidlex.core.device import has_onednn
+from vidlex.core.errors import VidlexError
+from vidlex.nn import fused
+from vidlex.video import pretrained
 from vidlex.video.extraction import Extraction, Extractors
 from vidlex.video.store import FeatureStore
 from vidlex.video.stream import SIGLIP, Stream

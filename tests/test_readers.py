@@ -3,10 +3,10 @@ import unicodedata
 import pytest
 from support import write_json
 
-from vidlex.data.corpus import Corpus
+from vidlex.core.corpus import Corpus
+from vidlex.core.errors import VidlexError
 from vidlex.data.layouts import detect_layout, read_corpus
 from vidlex.data.source import Source
-from vidlex.errors import VidlexError
 
 
 def read(folder, **options):

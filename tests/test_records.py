@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import write_json
 
+from vidlex.core.errors import VidlexError
 from vidlex.data import documents
 from vidlex.data.records import read_records, seconds
-from vidlex.errors import VidlexError
 
 CLEAN = [("007", "a café, at night"), ("b 2", "None")]
 

@@ -3,12 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vidlex.data.corpus import Clip, Video
-from vidlex.errors import VidlexError
+from vidlex.core.corpus import Clip, Video
+from vidlex.core.errors import VidlexError
 from vidlex.metrics import retrieval
-from vidlex.metrics.retrieval import Benchmark, median_ranks, outcome_measures
-from vidlex.study.graphs import Choice
-from vidlex.study.retrieval import outcome
+from vidlex.metrics.retrieval import Benchmark, Choice, median_ranks, outcome_measures
+from vidlex.training.retrieval import outcome
 
 
 def clips_of(captions, queries=()):

@@ -4,16 +4,16 @@ from random import Random
 import pytest
 from support import write_json
 
-from vidlex.data.roles import read_roles
+from vidlex.core.errors import VidlexError
 from vidlex.data.toy.language import describe
 from vidlex.data.toy.story import draw_story
-from vidlex.errors import VidlexError
-from vidlex.metrics.roles import role_scores
-from vidlex.study.graphs import given_roles, parsed_roles
-from vidlex.text.alterations import KINDS, Alterer
-from vidlex.text.graphs import ROLES, Graph, role_id
-from vidlex.text.labeller import label
-from vidlex.text.roles import Labelled, Role, frame_from_tags
+from vidlex.models.hgr.graph import ROLES, Graph, role_id
+from vidlex.models.hgr.preparation import given_roles, parsed_roles
+from vidlex.models.hgr.roles.agreement import role_scores
+from vidlex.models.hgr.roles.alterations import KINDS, Alterer
+from vidlex.models.hgr.roles.labeller import label
+from vidlex.models.hgr.roles.reader import read_roles
+from vidlex.models.hgr.roles.spans import Labelled, Role, frame_from_tags
 
 
 def spelt(sentence):

@@ -7,8 +7,8 @@ import torch.nn.functional as F
 from support import animal_clips, vocabulary_of
 
 from vidlex.models import rsfd
-from vidlex.models.captioner import Reading
 from vidlex.text.vocabulary import Vocabulary
+from vidlex.training.features import Reading
 from vidlex.training.packing import pack
 
 CLIPS, FEATURES = animal_clips(12)

@@ -6,8 +6,8 @@ import torch
 from support import animal_clips, cli, noise, save_run, vocabulary_of, write_video
 
 import vidlex
+from vidlex.commands import search as searching
 from vidlex.models import hgr
-from vidlex.study import searching
 from vidlex.video.extraction import Extractors
 
 

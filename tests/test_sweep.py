@@ -10,8 +10,8 @@ from loopback import ISOLATED
 from ruamel.yaml import YAML
 from small_project import ENV, ROOT, shell, stale
 
-from vidlex.errors import VidlexError
-from vidlex.study.cluster import joined
+from vidlex.core.errors import VidlexError
+from vidlex.pipeline.cluster import joined
 
 
 @pytest.fixture

@@ -11,13 +11,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import animal_clips, vocabulary_of
 
-from vidlex.errors import VidlexError
+from vidlex.core.errors import VidlexError
 from vidlex.models import rsfd
-from vidlex.models.captioner import Reading
 from vidlex.training.adam import Adam
 from vidlex.training.captioning import Likelihood, generate
 from vidlex.training.config import TrainingConfig
-from vidlex.training.features import pick_rows
+from vidlex.training.features import Reading, pick_rows
 from vidlex.training.loop import fit
 from vidlex.training.packing import plan_epoch
 

@@ -4,15 +4,15 @@ import pytest
 import torch
 from support import animal_clips, random_streams, small_storyteller, vocabulary_of
 
-from vidlex.data.corpus import Clip, Event, Video, in_time_order
+from vidlex.core.corpus import Clip, Event, Video, in_time_order
 from vidlex.models.vltint import writing
+from vidlex.models.vltint.config import ParagraphConfig
 from vidlex.models.vltint.model import _targets
+from vidlex.models.vltint.objective import Story, Storytelling
 from vidlex.models.vltint.sets import HybridAttention
 from vidlex.models.vltint.writing import write
 from vidlex.text.vocabulary import BOS, EOS, PAD, UNK
-from vidlex.training.config import ParagraphConfig
 from vidlex.training.loop import fit
-from vidlex.training.paragraphs import Story, Storytelling
 
 VOCABULARY = vocabulary_of(animal_clips(60)[0], max_words=6)
 DECODERS = [{}, {"decoder": "mart"}, {"decoder": "transformer"}]

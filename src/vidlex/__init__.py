@@ -3,17 +3,17 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from vidlex.errors import SomeVideosFailed, VidlexError
+from vidlex.core.errors import SomeVideosFailed, VidlexError
 
 if TYPE_CHECKING:
-    from vidlex.data.checking import check
-    from vidlex.metrics.systems import compare, score
-    from vidlex.study.describing import describe
-    from vidlex.study.inference import caption
-    from vidlex.study.retrieval import evaluate
-    from vidlex.study.searching import search
-    from vidlex.study.starting import init
-    from vidlex.study.sweeping import sweep
+    from vidlex.commands.caption import caption
+    from vidlex.commands.check import check
+    from vidlex.commands.describe import describe
+    from vidlex.commands.evaluate import evaluate
+    from vidlex.commands.init import init
+    from vidlex.commands.score import compare, score
+    from vidlex.commands.search import search
+    from vidlex.pipeline.sweep import sweep
 
 __all__ = [
     "SomeVideosFailed",
@@ -31,15 +31,15 @@ __all__ = [
 
 # Imported on first use, so that scoring does not wait for torch.
 _HOMES = {
-    "caption": "vidlex.study.inference",
-    "check": "vidlex.data.checking",
-    "compare": "vidlex.metrics.systems",
-    "describe": "vidlex.study.describing",
-    "evaluate": "vidlex.study.retrieval",
-    "init": "vidlex.study.starting",
-    "score": "vidlex.metrics.systems",
-    "search": "vidlex.study.searching",
-    "sweep": "vidlex.study.sweeping",
+    "caption": "vidlex.commands.caption",
+    "check": "vidlex.commands.check",
+    "compare": "vidlex.commands.score",
+    "describe": "vidlex.commands.describe",
+    "evaluate": "vidlex.commands.evaluate",
+    "init": "vidlex.commands.init",
+    "score": "vidlex.commands.score",
+    "search": "vidlex.commands.search",
+    "sweep": "vidlex.pipeline.sweep",
 }
 
 

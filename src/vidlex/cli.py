@@ -12,7 +12,7 @@ from typing import Annotated, Any
 import typer
 
 import vidlex
-from vidlex.errors import SomeVideosFailed, VidlexError, some
+from vidlex.core.errors import SomeVideosFailed, VidlexError, some
 
 app = typer.Typer(
     help="Caption, describe and search videos; score captions, audit data and run a study.",
@@ -231,7 +231,7 @@ def stage(
     """Execute one notebook of the pipeline. dvc.yaml calls this."""
     # jsonschema does without this checker of addresses, which takes a second to import.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
-    from vidlex.study.runner import run_notebook
+    from vidlex.pipeline.runner import run_notebook
 
     given = {"study": study, "method": method, "variant": variant, "seed": seed}
     executed = run_notebook(notebook, {key: v for key, v in given.items() if v is not None})

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from vidlex.data.corpus import SPLITS, Corpus, Event, Finding, Video
-from vidlex.errors import VidlexError
-from vidlex.files import file_digest
+from vidlex.core.corpus import SPLITS, Corpus, Event, Finding, Video
+from vidlex.core.errors import VidlexError
+from vidlex.core.files import file_digest
 from vidlex.text.tokens import one_line, tokenize
 from vidlex.video.decode import UnreadableVideo, VideoFile
 from vidlex.video.imported import ImportedFeatures

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from vidlex.errors import VidlexError, some
+from vidlex.core.errors import VidlexError, some
 
 MAX_BYTES = 500_000_000
 

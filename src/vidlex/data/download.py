@@ -8,7 +8,7 @@ from urllib.parse import urlparse
 
 import pooch
 
-from vidlex.errors import VidlexError
+from vidlex.core.errors import VidlexError
 
 MAX_UNPACKED_BYTES = 50_000_000_000
 

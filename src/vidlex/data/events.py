@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from vidlex.core.errors import VidlexError, some
 from vidlex.data.documents import is_json, read_json, read_text, reading
-from vidlex.data.media import without_suffix
 from vidlex.data.records import COLUMNS, seconds
 from vidlex.data.tables import find_header, lines_of, match_headings, read_table
-from vidlex.errors import VidlexError, some
+from vidlex.video.files import without_suffix
 
 _TIMES = ("start", "end")
 # Here a column called id or name labels the events.

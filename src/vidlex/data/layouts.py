@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import Any
 
-from vidlex.data.corpus import SPLITS, Corpus, Finding
+from vidlex.core.corpus import SPLITS, Corpus, Finding
+from vidlex.core.errors import VidlexError
 from vidlex.data.documents import files_in, read_json
 from vidlex.data.media import MediaIndex
 from vidlex.data.readers import activitynet, msrvtt, msvd, own, youcook2
 from vidlex.data.source import Source
 from vidlex.data.splits import complete_splits
-from vidlex.errors import VidlexError
 
 MAX_CLIPS, MAX_CAPTIONS = 500_000, 2_000_000
 

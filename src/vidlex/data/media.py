@@ -4,24 +4,8 @@ import unicodedata
 from collections import defaultdict
 from pathlib import Path, PurePosixPath
 
-from vidlex.errors import VidlexError, some
-
-SUFFIXES = {".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".gif"}
-
-
-def video_files(folder: Path) -> list[Path]:
-    """Every video under the folder, at any depth, without hidden files and folders."""
-    found = []
-    for parent, folders, names in folder.walk(follow_symlinks=True):
-        folders[:] = [name for name in folders if not name.startswith(".")]
-        paths = (parent / name for name in names if not name.startswith("."))
-        found += [path for path in paths if path.suffix.lower() in SUFFIXES]
-    return sorted(found)
-
-
-def without_suffix(name: str) -> str:
-    stem, dot, suffix = name.rpartition(".")
-    return stem if dot + suffix.lower() in SUFFIXES else name
+from vidlex.core.errors import VidlexError, some
+from vidlex.video.files import video_files, without_suffix
 
 
 class MediaIndex:

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from vidlex.data.corpus import Span
+from vidlex.core.corpus import Span
+from vidlex.core.errors import VidlexError
 from vidlex.data.documents import is_json, read_json, reading
 from vidlex.data.records import caption_text, read_records, seconds, video_id
-from vidlex.errors import VidlexError
 from vidlex.text.paragraphs import tellings
 
 MAX_PARAGRAPH_CHARACTERS = 100_000

@@ -8,10 +8,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from vidlex.data.corpus import Span
+from vidlex.core.corpus import Span
+from vidlex.core.errors import VidlexError
 from vidlex.data.documents import is_json, read_json, read_text, reading
 from vidlex.data.tables import find_header, match_headings, read_pairs, read_table
-from vidlex.errors import VidlexError
 
 MAX_CAPTION_CHARACTERS = 10_000
 

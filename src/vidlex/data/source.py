@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from vidlex.errors import require_positive
+from vidlex.core.errors import require_positive
 
 
 @dataclass(frozen=True)

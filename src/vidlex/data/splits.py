@@ -2,8 +2,8 @@
 
 import hashlib
 
-from vidlex.data.corpus import Corpus
-from vidlex.errors import VidlexError
+from vidlex.core.corpus import Corpus
+from vidlex.core.errors import VidlexError
 
 HELD_OUT = 0.15  # for validation, and as much again for test
 

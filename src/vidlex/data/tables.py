@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from vidlex.errors import VidlexError
+from vidlex.core.errors import VidlexError
 
 HEADER_WITHIN = 50  # lines
 

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 from pycocoevalcap.bleu.bleu_scorer import cook_refs, cook_test
 
-from vidlex.errors import VidlexError
+from vidlex.core.errors import VidlexError
 from vidlex.metrics.cider import CiderD
 from vidlex.metrics.java import meteor_statistics, ptb_tokenize
 from vidlex.metrics.measure import Measure, mean_measure, ratio

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from pycocoevalcap.tokenizer.ptbtokenizer import PUNCTUATIONS, STANFORD_CORENLP_3_4_1_JAR
 
-from vidlex.errors import VidlexError
+from vidlex.core.errors import VidlexError
 from vidlex.text.tokens import one_line
 
 # METEOR dies where numbers have a decimal comma.

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from vidlex.data.corpus import Clip
-from vidlex.errors import VidlexError
+from vidlex.core.corpus import Clip
+from vidlex.core.errors import VidlexError
 from vidlex.metrics.measure import Measure, percentage, ratio
 from vidlex.text.tokens import plain
 
@@ -103,3 +103,12 @@ def outcome_measures(outcome: Mapping[str, Any], clips: Sequence[Clip]) -> dict[
 def median_ranks(outcome: Mapping[str, Any]) -> dict[str, float]:
     ranks = next(iter(outcome["ranks"].values()))
     return {f"{name}_MedR": float(np.median(ranks[name])) for name in DIRECTIONS}
+
+
+class Choice(NamedTuple):
+    """Which of two captions describes this test clip?"""
+
+    clip: int
+    kind: str
+    true: str
+    altered: str

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from vidlex.report.figures import Plot
+from vidlex.plots.figures import Plot
 from vidlex.report.tables import decimals
 
 _SHELL = """<!DOCTYPE html>

@@ -1,11 +1,11 @@
 """A packaged captioner's model card. Every figure in it is computed."""
 
 from vidlex.metrics.coco import METRICS
+from vidlex.pipeline.results import BASELINE, Results
+from vidlex.pipeline.run import Run
+from vidlex.pipeline.workspace import Workspace
 from vidlex.report.provenance import code_version
 from vidlex.report.tables import decimals
-from vidlex.study.results import BASELINE, Results
-from vidlex.study.run import Run
-from vidlex.study.workspace import Workspace
 
 _COLUMNS = [*METRICS, "LFT recall", "UMT recall", "distinct words", "bad endings"]
 _CARD = """# Model card

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from vidlex.report.evidence import MIN_VIDEOS, Evidence
+from vidlex.metrics.bootstrap import MIN_VIDEOS
+from vidlex.report.evidence import Evidence
 from vidlex.report.tables import decimals
 
 ALPHA, POWER = 0.05, 0.8

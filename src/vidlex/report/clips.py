@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from vidlex.data.corpus import Clip, Span
+from vidlex.core.corpus import Clip, Span
+from vidlex.pipeline.workspace import Workspace
 from vidlex.report.blocks import data_uri
-from vidlex.study.workspace import Workspace
 from vidlex.text.frequency import LFT, UMT
 from vidlex.text.tokens import tokenize
 from vidlex.video.decode import VideoFile

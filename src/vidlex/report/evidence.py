@@ -8,16 +8,15 @@ from itertools import cycle, groupby
 
 import pandas as pd
 
-from vidlex.metrics.bootstrap import RESAMPLES, Estimate
-from vidlex.models.methods import CAPTIONS, task_of
-from vidlex.report.figures import GREY, PALETTE, Row
+from vidlex.core.tasks import CAPTIONS
+from vidlex.metrics.bootstrap import MIN_VIDEOS, RESAMPLES, Estimate
+from vidlex.models.registry import task_of
+from vidlex.pipeline.results import BASELINE, HEADLINE, Key, Results
+from vidlex.pipeline.study import TUNED
+from vidlex.pipeline.workspace import Workspace
+from vidlex.plots.figures import GREY, PALETTE, Row
 from vidlex.report.labels import BASELINES, label
 from vidlex.report.tables import counted, decimals
-from vidlex.study.params import TUNED
-from vidlex.study.results import BASELINE, HEADLINE, Key, Results
-from vidlex.study.workspace import Workspace
-
-MIN_VIDEOS = 20  # with fewer, a bootstrap interval is too narrow to judge by
 
 
 class Evidence:

@@ -7,9 +7,9 @@ from typing import Any
 import jupytext
 from nbconvert.exporters.html import HTMLExporter
 
-from vidlex.files import write_text
+from vidlex.core.files import write_text
+from vidlex.pipeline.workspace import project_root
 from vidlex.report.blocks import document
-from vidlex.study.workspace import project_root
 
 
 def export_page(executed: Path, study: str) -> None:

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from vidlex.files import write_text
+from vidlex.core.files import write_text
+from vidlex.plots.figures import claims_figure
 from vidlex.report.blocks import Sheet, document
 from vidlex.report.claims import METHOD_NOTE, NAMES, claims_summary, claims_table
-from vidlex.report.figures import claims_figure
 from vidlex.report.tables import counted
 
 STUDIES = {"msrvtt": ["rsfd", "hmn", "hgr"], "uca": ["vltint"]}  # and whose claims each tests

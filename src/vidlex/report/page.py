@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from html import escape
 from statistics import fmean
 
+from vidlex.pipeline.study import PAGES
+from vidlex.pipeline.workspace import Workspace
+from vidlex.plots.figures import Plot
 from vidlex.report.blocks import Block, Sheet, figure_html
-from vidlex.report.figures import Plot
 from vidlex.report.provenance import provenance
-from vidlex.study.params import PAGES
-from vidlex.study.workspace import Workspace
 
 SYNTHETIC = (
     "Synthetic data: rendered shapes with generated captions. It shows that the machinery works, "

@@ -6,11 +6,11 @@ from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
 
-from vidlex.files import file_digest
+from vidlex.core.files import file_digest
+from vidlex.core.tasks import CAPTIONS, PARAGRAPHS
 from vidlex.metrics.coco import SIGNATURE
 from vidlex.metrics.paragraphs import signature
-from vidlex.models.methods import CAPTIONS, PARAGRAPHS
-from vidlex.study.workspace import Workspace, run_name
+from vidlex.pipeline.workspace import Workspace, run_name
 
 
 def origin(workspace: Workspace) -> dict[str, str]:

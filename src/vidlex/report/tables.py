@@ -4,8 +4,8 @@ from collections import defaultdict
 
 import pandas as pd
 
-from vidlex.data.corpus import Corpus
-from vidlex.errors import some
+from vidlex.core.corpus import Corpus
+from vidlex.core.errors import some
 
 
 def decimals(column: str) -> int:

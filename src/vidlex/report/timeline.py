@@ -5,9 +5,7 @@ from html import escape
 
 import numpy as np
 
-from vidlex.data.corpus import Clip
-from vidlex.models.vltint import Model
-from vidlex.models.vltint.encoder import Snippets
+from vidlex.core.corpus import Clip
 
 
 def with_repeats_marked(sentences: Sequence[str]) -> list[str]:
@@ -25,20 +23,6 @@ def with_repeats_marked(sentences: Sequence[str]) -> list[str]:
         )
         marked.append(html.replace('</mark> <mark class="repeat">', " "))
     return marked
-
-
-def selections(model: Model, event: Snippets, most: int = 8) -> dict[str, str]:
-    """What hard attention keeps over an event's snippets, in words."""
-    kept, notes = model.encoder.selected(event), {}
-    if "agents" in kept:
-        numbers = [str(n + 1) for n in kept["agents"].unique().tolist() if n >= 0]
-        found = f"{', '.join(numbers)} of {len(event.detections)} detections"
-        notes["Agents kept"] = found if numbers else "none detected"
-    if "words" in kept:
-        ids, counts = kept["words"][kept["words"] >= 0].unique(return_counts=True)
-        commonest = ids[counts.argsort(descending=True, stable=True)[:most]]
-        notes["Words kept"] = ", ".join(model.vocabulary.words[n] for n in commonest.tolist())
-    return notes
 
 
 def timeline(title: str, clips: Sequence[Clip], details: Sequence[Mapping[str, str]]) -> str:

@@ -7,8 +7,8 @@ from itertools import batched
 
 import numpy as np
 
-from vidlex.progress import progress
-from vidlex.vectors import unit
+from vidlex.core.progress import progress
+from vidlex.core.vectors import unit
 
 HASHED, HASHED_WIDTH = "hashed", 32
 
@@ -33,7 +33,7 @@ def sentence_encoder(name: str) -> Embed:
     import torch
     import transformers
 
-    from vidlex.hub import load_frozen, loading
+    from vidlex.core.hub import load_frozen, loading
 
     with loading(name):
         model = load_frozen(transformers.AutoModel, name)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from vidlex.errors import require_positive
+from vidlex.core.errors import require_positive
 from vidlex.text.vocabulary import TextConfig, Vocabulary
 
 HFT, LFT, UMT = CLASSES = ("HFT", "LFT", "UMT")

@@ -9,8 +9,8 @@ import numpy as np
 from safetensors import safe_open
 from safetensors.numpy import save_file
 
-from vidlex.files import atomic, fingerprint
-from vidlex.progress import progress
+from vidlex.core.files import atomic, fingerprint
+from vidlex.core.progress import progress
 from vidlex.text.embedding import Embed
 
 CHUNK = 512  # strings in a file, and the most that a kill can lose

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from itertools import chain
 
-from vidlex.data.corpus import Video
+from vidlex.core.corpus import Video
 
 NORMALISATIONS = ("letters", "punctuation")
 

@@ -5,8 +5,8 @@ from functools import cache
 from itertools import batched
 from typing import Any
 
-from vidlex.errors import VidlexError
-from vidlex.progress import progress
+from vidlex.core.errors import VidlexError
+from vidlex.core.progress import progress
 
 SPACY_MODEL = "en_core_web_sm"
 

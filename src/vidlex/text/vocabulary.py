@@ -7,8 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-from vidlex.errors import VidlexError, require_positive
-from vidlex.files import read_versioned, write_versioned
+from vidlex.core.errors import VidlexError, require_positive
+from vidlex.core.files import read_versioned, write_versioned
 
 FORMAT = 1
 SPECIALS = ("<pad>", "<unk>", "<bos>", "<eos>")

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from torch import Tensor
 
-from vidlex.data.corpus import Clip
+from vidlex.core.corpus import Clip
 from vidlex.decoding.beam import beam_search
 from vidlex.metrics.cider import CiderD
-from vidlex.models.captioner import Captioner
 from vidlex.text.tokens import tokenize
+from vidlex.training.captioner import Captioner
 from vidlex.training.config import TrainingConfig
 from vidlex.training.features import ClipFeatures
 from vidlex.training.packing import Row, pack, plan_epoch

@@ -7,7 +7,7 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
-from vidlex.files import atomic
+from vidlex.core.files import atomic
 from vidlex.training.adam import Adam
 
 

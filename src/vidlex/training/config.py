@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
-from vidlex.errors import require_positive
+from vidlex.core.errors import require_positive
 
 
 @dataclass(frozen=True)
@@ -72,29 +72,3 @@ class SelfCriticalConfig(DecodingConfig):
         super().__post_init__()
         if self.samples < (2 if self.baseline == "mean" else 1):
             raise ValueError("samples must be at least 2 for the mean baseline, and otherwise 1")
-
-
-@dataclass(frozen=True)
-class RankingConfig(LoopConfig):
-    batch_size: int = 128
-    learning_rate: float = 1e-4
-    learning_rate_decay: float = 1.0
-    weight_decay: float = 0.0
-    captions_per_row: int = 4  # of one clip, sharing one encoding of it
-    easy_epochs: int = 1  # the first ones, in which all negatives count and not only the hardest
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        require_positive(self, "captions_per_row")
-
-
-@dataclass(frozen=True)
-class ParagraphConfig(DecodingConfig):
-    batch_size: int = 16  # sentences
-    learning_rate: float = 1e-4
-    schedule: Literal["exponential", "cosine"] = "cosine"
-    warmup_steps: int = 500
-    weight_decay: float = 0.0
-    gradient_clip: float = 1.0
-    average: float = 0.9999
-    beam: int = 1

@@ -1,17 +1,29 @@
 """Clips' feature rows on the device, and the choice of rows that a model reads."""
 
 from collections.abc import Mapping, Sequence
-from typing import Self
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from vidlex.data.corpus import Clip
-from vidlex.device import put
-from vidlex.errors import VidlexError
-from vidlex.models.captioner import Reading
+from vidlex.core.corpus import Clip
+from vidlex.core.device import put
+from vidlex.core.errors import VidlexError
 from vidlex.video.store import FeatureStore
+
+
+class Reading(NamedTuple):
+    """How a model takes a fixed number of rows from one stream.
+
+    - `parts`: one row from each equal part; at random in training.
+    - `even`: evenly spaced from the first row to the last.
+    - `set`: up to that many rows, perhaps none. A (clips, rows) mask of the real ones follows them,
+      on the host.
+    """
+
+    how: Literal["parts", "even", "set"]
+    rows: int
 
 
 def pick_rows(

@@ -11,8 +11,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from vidlex.device import keep_freed_memory, mixed_precision
-from vidlex.errors import VidlexError
+from vidlex.core.device import keep_freed_memory, mixed_precision
+from vidlex.core.errors import VidlexError
 from vidlex.training.adam import Adam
 from vidlex.training.checkpoint import Progress, load_checkpoint, save_checkpoint
 from vidlex.training.config import LoopConfig

@@ -2,16 +2,52 @@
 
 from collections.abc import Sequence
 from itertools import batched, chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from torch import Tensor
 
-from vidlex.models.captioner import Packed
+from vidlex.core.device import put
 from vidlex.text.vocabulary import PAD
 
 type Ids = Sequence[int]
 """A caption from BOS to EOS."""
+
+
+class Packed(NamedTuple):
+    """Several captions of a clip end to end in one row, so that the clip is encoded once.
+
+    Each tensor is (clips, length), and on the host: indices are worked out there, so that a step
+    never waits for a GPU.
+    """
+
+    tokens: Tensor
+    targets: Tensor  # the next token, or PAD where there is none
+    positions: Tensor  # counted from each caption's BOS
+    captions: int
+    usual_length: float | None = None  # targets in an average caption of the whole training set
+    supervision: Any = None  # whatever else a method learns from, caption by caption
+
+    def starts(self) -> Tensor:
+        """True at each caption's BOS."""
+        return (self.positions == 0) & (self.tokens != PAD)
+
+    def inputs(self, device: torch.device) -> tuple[Tensor, Tensor, Tensor]:
+        """For a Transformer: tokens, positions, and a (clips, 1, length, length) attention bias,
+        which is 0 where a token may read another, of its own past."""
+        positions = put(self.positions, device)
+        slots = torch.arange(positions.shape[1], device=device)
+        back = slots[:, None] - slots
+        hidden = (back < 0) | (back > positions[..., None])
+        return put(self.tokens, device), positions, torch.where(hidden, -torch.inf, 0.0)[:, None]
+
+    def targets_at(self, offset: int) -> Tensor:
+        """The target `offset` places on in the same caption, or PAD."""
+        same_caption = self.positions.roll(-offset, 1) == self.positions + offset
+        slots = torch.arange(self.tokens.shape[1]) + offset
+        inside = same_caption & (slots >= 0) & (slots < len(slots)) & (self.tokens != PAD)
+        return self.targets.roll(-offset, 1).where(inside, PAD)
 
 
 class Row(NamedTuple):

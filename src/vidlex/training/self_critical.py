@@ -7,13 +7,13 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from vidlex.core.device import put
 from vidlex.decoding.interface import BANNED
 from vidlex.decoding.sampling import sample
-from vidlex.device import put
 from vidlex.metrics.cider import CiderD
-from vidlex.models.captioner import Captioner
 from vidlex.text.tokens import ends_badly, tokenize
 from vidlex.text.vocabulary import BOS, EOS, PAD, SPECIALS
+from vidlex.training.captioner import Captioner
 from vidlex.training.captioning import Split, Validation
 from vidlex.training.config import SelfCriticalConfig
 from vidlex.training.packing import pack

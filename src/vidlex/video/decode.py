@@ -12,8 +12,8 @@ import av
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
-from vidlex.data.corpus import Span
-from vidlex.errors import VidlexError
+from vidlex.core.corpus import Span
+from vidlex.core.errors import VidlexError
 from vidlex.video.container import is_truncated
 
 MAX_SHORT_SIDE = 720  # larger frames are scaled down; no extractor looks closer

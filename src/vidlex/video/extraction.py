@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from safetensors.numpy import load_file, save_file
 
-from vidlex.data.corpus import Corpus, Finding, Span, Video
-from vidlex.errors import VidlexError
-from vidlex.files import atomic, file_digest, fingerprint
-from vidlex.progress import progress
+from vidlex.core.corpus import Corpus, Finding, Span, Video
+from vidlex.core.errors import VidlexError
+from vidlex.core.files import atomic, file_digest, fingerprint
+from vidlex.core.progress import progress
 from vidlex.video.decode import UnreadableVideo, VideoFile
 from vidlex.video.extractor import Extractor, load_extractor
 from vidlex.video.imported import ImportedFeatures

@@ -7,8 +7,8 @@ from typing import Any
 import h5py
 import numpy as np
 
-from vidlex.data.media import without_suffix
-from vidlex.errors import VidlexError
+from vidlex.core.errors import VidlexError
+from vidlex.video.files import without_suffix
 
 
 class ImportedFeatures:

@@ -11,13 +11,13 @@ import numpy as np
 import platformdirs
 from safetensors.numpy import load, save
 
-from vidlex.data.media import video_files
-from vidlex.errors import VidlexError
-from vidlex.files import fingerprint
-from vidlex.progress import progress
+from vidlex.core.errors import VidlexError
+from vidlex.core.files import fingerprint
+from vidlex.core.progress import progress
 from vidlex.video.align import side_by_side
 from vidlex.video.decode import UnreadableVideo
 from vidlex.video.extraction import Extractors, recipe_key
+from vidlex.video.files import video_files
 
 FORMAT = 1  # part of the file's name, so a new format starts a new index
 MAX_VIDEOS = 200_000

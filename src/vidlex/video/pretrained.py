@@ -10,8 +10,8 @@ import numpy as np
 import torch
 import transformers
 
-from vidlex.hub import load_frozen, loading
-from vidlex.video.fused import fuse
+from vidlex.core.hub import load_frozen, loading
+from vidlex.nn.fused import fuse
 from vidlex.video.store import Rows
 
 DETECTOR_SIZE = {"shortest_edge": 320, "longest_edge": 640}

@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 
-from vidlex.data.corpus import Clip, Span
-from vidlex.errors import VidlexError
-from vidlex.files import read_versioned, write_versioned
+from vidlex.core.corpus import Clip, Span
+from vidlex.core.errors import VidlexError
+from vidlex.core.files import read_versioned, write_versioned
 from vidlex.video.stream import DETECTORS
 
 FORMAT = 1

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from vidlex.data.corpus import Corpus, Event, Video
+from vidlex.core.corpus import Corpus, Event, Video
+from vidlex.core.errors import VidlexError
 from vidlex.data.documents import files_in, reading
 from vidlex.data.media import MediaIndex
 from vidlex.data.records import read_records
 from vidlex.data.source import Source
-from vidlex.errors import VidlexError
 
 PATTERNS = ("*videodatainfo*.json", "*videodatainfo*.zip", "train_val_annotation.zip")
 

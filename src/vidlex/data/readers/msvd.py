@@ -3,13 +3,13 @@
 from collections import defaultdict
 from pathlib import Path
 
-from vidlex.data.corpus import Corpus, Event, Video
+from vidlex.core.corpus import Corpus, Event, Video
+from vidlex.core.errors import VidlexError, some
 from vidlex.data.documents import files_in, read_text, reading
 from vidlex.data.media import MediaIndex
 from vidlex.data.records import caption_text, parse_split, read_records, seconds, video_id
 from vidlex.data.source import Source
 from vidlex.data.tables import read_pairs, read_table
-from vidlex.errors import VidlexError, some
 
 BY_SPLIT, DESCRIPTIONS, TABLE = "sents_*.txt", "AllVideoDescriptions.txt", "*video_corpus.csv"
 PATTERNS = (BY_SPLIT, DESCRIPTIONS, TABLE)

@@ -4,12 +4,13 @@ import unicodedata
 from collections import defaultdict
 from pathlib import Path
 
-from vidlex.data.corpus import Corpus, Event, Span, Video
+from vidlex.core.corpus import Corpus, Event, Span, Video
+from vidlex.core.errors import VidlexError, some
 from vidlex.data.documents import files_in, reading
-from vidlex.data.media import MediaIndex, without_suffix
+from vidlex.data.media import MediaIndex
 from vidlex.data.records import read_records
 from vidlex.data.source import Source
-from vidlex.errors import VidlexError, some
+from vidlex.video.files import without_suffix
 
 _TABLES = ("*.csv", "*.tsv", "*.json", "*.jsonl")
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from vidlex.data.corpus import Corpus, Event, Video
+from vidlex.core.corpus import Corpus, Event, Video
 from vidlex.data.documents import files_in, read_json, reading
 from vidlex.data.media import MediaIndex
 from vidlex.data.records import caption_text, parse_split, seconds

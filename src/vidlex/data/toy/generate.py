@@ -5,12 +5,12 @@ import json
 from pathlib import Path
 from random import Random
 
+from vidlex.core.files import write_text
+from vidlex.core.progress import progress
 from vidlex.data.source import ToyConfig
 from vidlex.data.toy.language import describe
 from vidlex.data.toy.render import EVENT_SECONDS, render
 from vidlex.data.toy.story import draw_story
-from vidlex.files import write_text
-from vidlex.progress import progress
 
 
 def generate(folder: Path, config: ToyConfig, seed: int) -> None:

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from vidlex.errors import require_positive
-from vidlex.models.layers import check_sizes
+from vidlex.core.errors import require_positive
+from vidlex.nn.transformer import check_sizes
+from vidlex.training.config import LoopConfig
 
 
 @dataclass(frozen=True)
@@ -28,3 +29,17 @@ class Config:
     def __post_init__(self) -> None:
         require_positive(self, "word_width", "margin")
         check_sizes(self.width, 1, self.rows, self.dropout)
+
+
+@dataclass(frozen=True)
+class RankingConfig(LoopConfig):
+    batch_size: int = 128
+    learning_rate: float = 1e-4
+    learning_rate_decay: float = 1.0
+    weight_decay: float = 0.0
+    captions_per_row: int = 4  # of one clip, sharing one encoding of it
+    easy_epochs: int = 1  # the first ones, in which all negatives count and not only the hardest
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_positive(self, "captions_per_row")

@@ -4,28 +4,15 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from vidlex.models.hgr.matching import Frames
-from vidlex.models.layers import Dropout
+from vidlex.nn.dropout import Dropout
+from vidlex.nn.matching import Frames, focused_scores
 
 # All chosen on MSR-VTT's validation clips, for SigLIP 2.
-UNTRAINED_FOCUS, FOCUS = 0.04, 0.07  # temperatures of the softmax that weights frames
+FOCUS = 0.07  # the temperature of the softmax that weights frames
 TEMPERATURE = 0.03  # of the softmax over clips, in the loss and in the hub penalty
 CENTRING, HUB_WEIGHT = 0.5, 0.7
 PACE = 0.1  # the adapters learn at this share of the rate that suits a model from scratch
 BANK = 2048  # training captions
-
-
-def frozen_frames(rows: Tensor, real: Tensor) -> Frames:
-    return Frames.of(F.normalize(rows.float(), dim=-1), real, gram=True)
-
-
-def focused_scores(sentences: Tensor, frames: Frames, focus: float = UNTRAINED_FOCUS) -> Tensor:
-    """(captions, clips): the cosine with a mean of the frames that favours those that match.
-
-    With an infinite `focus`, it is their plain mean.
-    """
-    cosines = frames.cosines(sentences)
-    return frames.pooled(cosines, (cosines / focus + frames.padding).softmax(0)).T
 
 
 class Adapter(nn.Module):

@@ -6,11 +6,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from vidlex.models.hgr.matching import Frames
 from vidlex.models.hgr.model import FROZEN, Model, Queries
+from vidlex.nn.matching import Frames
+from vidlex.training.retrieval import FUSED
 
-FUSED = "fused"
-CAPTIONS_AT_ONCE, CLIPS_AT_ONCE = 256, 128
+CAPTIONS_AT_ONCE = 256
 
 
 class Gallery:

@@ -6,15 +6,16 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from vidlex.device import put
-from vidlex.models.base import Method
-from vidlex.models.captioner import Reading
+from vidlex.core.device import put
 from vidlex.models.hgr.config import Config
-from vidlex.models.hgr.frozen import FOCUS, TEMPERATURE, FrozenSpace, focused_scores
-from vidlex.models.hgr.matching import Frames, local_scores
+from vidlex.models.hgr.frozen import FOCUS, TEMPERATURE, FrozenSpace
+from vidlex.models.hgr.matching import local_scores
 from vidlex.models.hgr.text import LEVELS, Caption, Nodes, TextEncoder
-from vidlex.models.layers import Dropout
+from vidlex.nn.dropout import Dropout
+from vidlex.nn.matching import Frames, focused_scores
 from vidlex.text.vocabulary import Vocabulary
+from vidlex.training.features import Reading
+from vidlex.training.model import VideoModel
 
 FROZEN = "frozen"  # a fourth level, in the image-text model's space
 
@@ -24,7 +25,7 @@ class Queries(NamedTuple):
     sentences: Tensor | None  # their frozen embeddings, for a model that starts from them
 
 
-class Model(Method):
+class Model(VideoModel):
     mean: Tensor
     spread: Tensor
 

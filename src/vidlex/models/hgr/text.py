@@ -8,11 +8,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from vidlex.device import put
+from vidlex.core.device import put
 from vidlex.models.hgr.config import Config
-from vidlex.models.layers import Dropout, Linear
-from vidlex.models.recurrent import both_ways
-from vidlex.text.graphs import ROLES, Graph, role_id
+from vidlex.models.hgr.graph import ROLES, Graph, role_id
+from vidlex.nn.dropout import Dropout
+from vidlex.nn.linear import Linear
+from vidlex.nn.recurrent import both_ways
 from vidlex.text.vocabulary import UNK, Vocabulary
 
 EVENT, ACTION, ENTITY = range(3)

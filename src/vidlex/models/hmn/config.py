@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from vidlex.errors import require_positive
-from vidlex.models.layers import check_sizes
+from vidlex.core.errors import require_positive
+from vidlex.nn.transformer import check_sizes
 
 type Level = Literal["entity", "predicate", "sentence"]
 

@@ -7,9 +7,11 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from vidlex.device import put
+from vidlex.core.device import put
 from vidlex.models.hmn.config import Config
-from vidlex.models.layers import Attention, Dropout, feed_forward
+from vidlex.nn.attention import Attention
+from vidlex.nn.dropout import Dropout
+from vidlex.nn.transformer import feed_forward
 
 
 class Level(NamedTuple):

@@ -7,13 +7,13 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from vidlex.device import put
-from vidlex.models.captioner import Packed
+from vidlex.core.device import put
 from vidlex.models.hmn.config import Config
 from vidlex.models.hmn.encoder import Level
-from vidlex.models.layers import Linear
-from vidlex.models.recurrent import StepMatrix
+from vidlex.nn.linear import Linear
+from vidlex.nn.recurrent import StepMatrix
 from vidlex.text.vocabulary import PAD
+from vidlex.training.packing import Packed
 
 SHRINK = 0.8  # ended captions are dropped from a batch once the rest are at most this share
 

@@ -8,17 +8,19 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from vidlex.device import put
-from vidlex.errors import VidlexError
-from vidlex.models.base import frequency_bias
-from vidlex.models.captioner import Captioner, Packed, Reading
+from vidlex.core.device import put
+from vidlex.core.errors import VidlexError
 from vidlex.models.hmn.config import Config
 from vidlex.models.hmn.encoder import Encoder, Level
 from vidlex.models.hmn.lstm import LstmGenerator
 from vidlex.models.hmn.transformer import TransformerGenerator
-from vidlex.models.layers import Linear
-from vidlex.models.targets import Supervision
+from vidlex.nn.linear import Linear
 from vidlex.text.vocabulary import Vocabulary
+from vidlex.training.captioner import Captioner
+from vidlex.training.features import Reading
+from vidlex.training.model import frequency_bias
+from vidlex.training.packing import Packed
+from vidlex.training.targets import Supervision
 
 RELEASED_BATCH = 64  # the released weights suit cosine terms summed over this many
 

@@ -7,12 +7,13 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from vidlex.models.cache import Cache
-from vidlex.models.captioner import Packed
 from vidlex.models.hmn.config import Config
 from vidlex.models.hmn.encoder import Level
-from vidlex.models.layers import Dropout, sinusoids
-from vidlex.models.prenorm import PreNormLayer
+from vidlex.nn.decoder import PreNormLayer
+from vidlex.nn.dropout import Dropout
+from vidlex.nn.kv_cache import Cache
+from vidlex.nn.transformer import sinusoids
+from vidlex.training.packing import Packed
 
 
 class TransformerGenerator(nn.Module):

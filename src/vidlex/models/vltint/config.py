@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from vidlex.errors import require_positive
-from vidlex.models.layers import check_sizes
+from vidlex.core.errors import require_positive
+from vidlex.nn.transformer import check_sizes
+from vidlex.training.config import DecodingConfig
 
 
 @dataclass(frozen=True)
@@ -42,3 +43,15 @@ class Config:
     @property
     def streams(self) -> list[str]:
         return list(dict.fromkeys(filter(None, [*self.environment, self.agents, self.scene])))
+
+
+@dataclass(frozen=True)
+class ParagraphConfig(DecodingConfig):
+    batch_size: int = 16  # sentences
+    learning_rate: float = 1e-4
+    schedule: Literal["exponential", "cosine"] = "cosine"
+    warmup_steps: int = 500
+    weight_decay: float = 0.0
+    gradient_clip: float = 1.0
+    average: float = 0.9999
+    beam: int = 1

@@ -8,11 +8,12 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from vidlex.models.base import scene_candidates
-from vidlex.models.layers import Dropout, Linear
 from vidlex.models.vltint.config import Config
 from vidlex.models.vltint.sets import HybridAttention, SetFuser
+from vidlex.nn.dropout import Dropout
+from vidlex.nn.linear import Linear
 from vidlex.text.vocabulary import SPECIALS, Vocabulary
+from vidlex.training.word_placement import scene_candidates
 from vidlex.video.align import nearest, side_by_side
 from vidlex.video.store import Rows
 

@@ -11,9 +11,11 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from vidlex.models.layers import Dropout, KeysValues, Linear, attend
 from vidlex.models.vltint.config import Config
 from vidlex.models.vltint.sets import AddNorm, HybridAttention, SetFuser
+from vidlex.nn.attention import KeysValues, attend
+from vidlex.nn.dropout import Dropout
+from vidlex.nn.linear import Linear
 
 
 class Slots(NamedTuple):

@@ -9,13 +9,15 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from vidlex.device import put
-from vidlex.models.base import Method, frequency_bias
-from vidlex.models.layers import Dropout, Linear, sinusoids
+from vidlex.core.device import put
 from vidlex.models.vltint.config import Config
 from vidlex.models.vltint.encoder import Encoder, Snippets
 from vidlex.models.vltint.layers import LAYERS, Notes, Slots
+from vidlex.nn.dropout import Dropout
+from vidlex.nn.linear import Linear
+from vidlex.nn.transformer import sinusoids
 from vidlex.text.vocabulary import PAD, Vocabulary
+from vidlex.training.model import VideoModel, frequency_bias
 
 SMOOTHING = 0.1
 
@@ -28,7 +30,7 @@ class Sheet(NamedTuple):
     video_columns: int
 
 
-class Model(Method):
+class Model(VideoModel):
     def __init__(self, config: Config, widths: Sequence[int], vocabulary: Vocabulary) -> None:
         super().__init__(config, widths, vocabulary)
         width = config.width

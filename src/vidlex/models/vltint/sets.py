@@ -7,8 +7,10 @@ work is done on absent members, and an item in several sets is projected once.
 import torch
 from torch import Tensor, nn
 
-from vidlex.models.layers import Dropout, Linear, attend
 from vidlex.models.vltint.config import Config
+from vidlex.nn.attention import attend
+from vidlex.nn.dropout import Dropout
+from vidlex.nn.linear import Linear
 
 
 class AddNorm(nn.Module):

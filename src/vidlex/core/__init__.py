@@ -1,0 +1,1 @@
+"""What every other package builds on: the corpus, files, errors and the device."""

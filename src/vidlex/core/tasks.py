@@ -1,0 +1,3 @@
+"""The three tasks that a method can have."""
+
+CAPTIONS, RETRIEVAL, PARAGRAPHS = "captions", "retrieval", "paragraphs"

@@ -1,0 +1,1 @@
+"""Semantic roles: reading them, parsing them and altering them."""

@@ -1,0 +1,1 @@
+"""Layers that the methods share, and their fast paths for a CPU."""

@@ -1,0 +1,1 @@
+"""A study's file, its plans, and the running of its stages."""

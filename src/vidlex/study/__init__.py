@@ -1,1 +1,0 @@
-"""Parameters, the notebook runner, and what the stages store."""
