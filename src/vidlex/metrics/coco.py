@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 
 import numpy as np
 from pycocoevalcap.bleu.bleu_scorer import cook_refs, cook_test
@@ -11,24 +12,50 @@ from vidlex.metrics.cider import CiderD
 from vidlex.metrics.java import meteor_statistics, ptb_tokenize
 from vidlex.metrics.measure import Measure, mean_measure, ratio
 from vidlex.metrics.rouge import rouge_l
+from vidlex.text.language import Language, language_of
+from vidlex.text.tokens import plain
 
 METRICS = ("BLEU-4", "METEOR", "ROUGE-L", "CIDEr")
-SIGNATURE = (
-    "pycocoevalcap 1.2, PTB tokens, METEOR 1.5, CIDEr-D with frequencies from the scored "
-    "references, all times 100"
-)
+_TOKENS = {
+    Language.ENGLISH: "PTB tokens",
+    Language.SPACED: "scored by words in any script",
+    Language.UNSPACED: "scored by characters",
+}
+
+
+def signature(language: Language = Language.ENGLISH) -> str:
+    """What `coco_measures` does with references in this language."""
+    return f"pycocoevalcap 1.2, {_TOKENS[language]}, {scorers(language)}"
+
+
+def scorers(language: Language) -> str:
+    """The part of a signature that clips and paragraphs share."""
+    meteor = "METEOR 1.5" if language == Language.ENGLISH else "no METEOR (not English)"
+    return f"{meteor}, CIDEr-D with frequencies from the scored references, all times 100"
+
+
+SIGNATURE = signature()
 
 
 def coco_measures(
     systems: Sequence[Sequence[str]], references: Sequence[Sequence[str]]
 ) -> list[dict[str, Measure]]:
-    """Measure several systems, each a caption a clip. What they have in common is scored once."""
-    tokens = ptb_tokenize([text for group in (*systems, *references) for text in group])
+    """Measure several systems, each a caption a clip. What they have in common is scored once.
+
+    The references decide the language. The PTB tokenizer and METEOR serve only English: the first
+    drops some scripts' letters, and the second knows only English stems and synonyms.
+    """
+    english = language_of(chain.from_iterable(references)) == Language.ENGLISH
+    texts = [text for group in (*systems, *references) for text in group]
+    tokens = ptb_tokenize(texts) if english else {text: plain(text) for text in texts}
     truths = [[tokens[text] for text in group] for group in references]
-    return token_measures([[tokens[text] for text in system] for system in systems], truths)
+    outputs = [[tokens[text] for text in system] for system in systems]
+    return token_measures(outputs, truths, with_meteor=english)
 
 
-def token_measures(outputs: list[list[str]], truths: list[list[str]]) -> list[dict[str, Measure]]:
+def token_measures(
+    outputs: list[list[str]], truths: list[list[str]], with_meteor: bool = True
+) -> list[dict[str, Measure]]:
     """The same for texts that are tokens joined by single spaces."""
     if len(truths) < 2:
         raise VidlexError(
@@ -40,23 +67,22 @@ def token_measures(outputs: list[list[str]], truths: list[list[str]]) -> list[di
     pairs = [(text, truths[clip]) for clip, text in place]
 
     with ThreadPoolExecutor(1) as pool:  # Java works while Python does
-        pending = pool.submit(meteor_statistics, pairs)
+        meteor = pool.submit(meteor_statistics, pairs) if with_meteor else None
         cooked = [cook_refs(group) for group in truths]
         bleu = np.array([_bleu_counts(text, cooked[clip]) for clip, text in place])
         words = [[text.split(" ") for text in group] for group in truths]
         rouge = np.array([rouge_l(text, words[clip]) for clip, text in place])
         cider = CiderD([[text.split() for text in group] for group in truths])
         ciders = [cider([text.split() for text in output]) for output in outputs]
-        meteor = pending.result()
-    return [
-        {
-            "BLEU-4": Measure(bleu[row], bleu_score),
-            "METEOR": Measure(meteor[row], meteor_score),
-            "ROUGE-L": mean_measure(rouge[row]),
-            "CIDEr": mean_measure(scores),
-        }
-        for row, scores in zip(rows, ciders, strict=True)
-    ]
+    measured = []
+    for row, scores in zip(rows, ciders, strict=True):
+        measures = {"BLEU-4": Measure(bleu[row], bleu_score)}
+        if meteor:
+            measures["METEOR"] = Measure(meteor.result()[row], meteor_score)
+        measures["ROUGE-L"] = mean_measure(rouge[row])
+        measures["CIDEr"] = mean_measure(scores)
+        measured.append(measures)
+    return measured
 
 
 def _bleu_counts(text: str, references: object) -> list[int]:

@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+import unicodedata
 from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
@@ -47,11 +48,12 @@ def _run(name: str, arguments: list[str], lines: Sequence[str]) -> list[str]:
 
 
 def ptb_tokenize(captions: Sequence[str]) -> dict[str, str]:
-    """Each distinct caption as the COCO metrics see it: PTB tokens, lower case, no punctuation."""
+    """Each distinct English caption as PTB tokens in lower case, without punctuation."""
     distinct = list(dict.fromkeys(captions))
     # The tokenizer looks across line ends. A neutral line after each caption makes its tokens
     # independent of its neighbours, and shows if lines have shifted.
-    lines = [line for caption in distinct for line in (one_line(caption), _DIVIDER)]
+    composed = (unicodedata.normalize("NFC", one_line(caption)) for caption in distinct)
+    lines = [line for caption in composed for line in (caption, _DIVIDER)]
     jar = str(files("pycocoevalcap.tokenizer") / STANFORD_CORENLP_3_4_1_JAR)
     program = ["-cp", jar, "edu.stanford.nlp.process.PTBTokenizer", "-preserveLines", "-lowerCase"]
     answers = _run("the PTB tokenizer", program, lines)

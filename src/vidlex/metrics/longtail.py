@@ -6,6 +6,7 @@ import numpy as np
 
 from vidlex.metrics.measure import Measure, mean_measure, percentage
 from vidlex.text.frequency import CLASSES
+from vidlex.text.language import Language, language_of
 from vidlex.text.tokens import ends_badly, tokenize
 
 DISTINCT = "distinct words"
@@ -15,13 +16,16 @@ class LongTail:
     """Word recall and precision by frequency class, and shares of novel and cut-off captions.
 
     Words are counted once a clip. A word is right if any reference of that clip has it. A word
-    outside the training vocabulary has no class and is not counted.
+    outside the training vocabulary has no class and is not counted. In a language other than
+    English, only an empty caption is known to end badly.
     """
 
     def __init__(
         self, references: Sequence[Sequence[str]], classes: Mapping[str, str], train: Iterable[str]
     ) -> None:
         self._classes = classes
+        language = language_of(text for group in references for text in group)
+        self._english = language == Language.ENGLISH
         self._seen = {tuple(tokenize(text)) for text in set(train)}
         self._truths = [{w for text in group for w in tokenize(text)} for group in references]
         self._wanted = self._by_class(self._truths)
@@ -40,10 +44,10 @@ class LongTail:
             for metric, total in (("recall", self._wanted), ("precision", said))
         }
         novel = np.array([tuple(words) not in self._seen for words in tokens], dtype=float)
-        broken = np.array([ends_badly(words) for words in tokens], dtype=float)
+        broken = [ends_badly(words) if self._english else not words for words in tokens]
         return measures | {
             "novel captions": mean_measure(novel),
-            "bad endings": mean_measure(broken),
+            "bad endings": mean_measure(np.array(broken, dtype=float)),
         }
 
 

@@ -44,7 +44,7 @@ class Validation:
         return 100 * float(self.by_clip(self.model).mean())
 
     def by_clip(self, model: Captioner) -> np.ndarray:
-        return self.cider([text.split() for text in generate(model, self.features, self.beam)])
+        return self.cider([tokenize(text) for text in generate(model, self.features, self.beam)])
 
 
 class Likelihood:
@@ -61,8 +61,8 @@ class Likelihood:
         self.model, self.config, self.supervise = model, config, supervise
         self.clips, self.features = train
         self.validate = Validation(model, val, config.beam)
-        encode = model.vocabulary.encode
-        self.ids = [[encode(tokenize(text)) for text in clip.captions] for clip in self.clips]
+        encode, split = model.vocabulary.encode, model.vocabulary.tokenize
+        self.ids = [[encode(split(text)) for text in clip.captions] for clip in self.clips]
         self.usual_length = float(np.mean([len(ids) - 1 for clip in self.ids for ids in clip]))
 
     def batches(self, epoch: int, rng: np.random.Generator) -> list[Sequence[Row]]:

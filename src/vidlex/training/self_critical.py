@@ -11,7 +11,7 @@ from vidlex.core.device import put
 from vidlex.decoding.interface import BANNED
 from vidlex.decoding.sampling import sample
 from vidlex.metrics.cider import CiderD
-from vidlex.text.tokens import ends_badly, tokenize
+from vidlex.text.tokens import ends_badly
 from vidlex.text.vocabulary import BOS, EOS, PAD, SPECIALS
 from vidlex.training.captioner import Captioner
 from vidlex.training.captioning import Split, Validation
@@ -49,6 +49,7 @@ class SelfCritical:
         self.model, self.config, self.features = model, config, train[1]
         self.validate = Validation(model, val, config.beam)
         # EOS counts as a word. Otherwise a caption that stops at "with a" is rewarded.
+        tokenize = model.vocabulary.tokenize
         self.reward = CiderD(
             [[[*tokenize(text), SPECIALS[EOS]] for text in clip.captions] for clip in train[0]]
         )

@@ -1,7 +1,7 @@
-"""Consensus decoding: of many candidates, the one that a clip's likely captions agree with most.
+"""Consensus, or minimum Bayes risk, decoding: the candidate with the highest expected CIDEr.
 
-Those are the model's own samples, and the captions of the most similar training clips. No clip's
-result depends on another's.
+The model's own samples, and the captions of the most similar training clips, stand in for the
+references. No clip's result depends on another's.
 """
 
 from collections.abc import Sequence
@@ -41,10 +41,10 @@ def consensus(model: Any, features: Sequence[Tensor], likeliest: Sequence[str]) 
     """`model` is a `best.Model` with precedents. Each clip's `likeliest` caption competes too."""
     vocabulary, device, captions = model.vocabulary, model.device, []
 
-    def draw(start: Any, shape: tuple[int, int], temperature: float) -> list[list[str]]:
+    def draw(start: Any, shape: tuple[int, int], temperature: float) -> list[str]:
         greedy = torch.zeros(shape, dtype=torch.bool, device=device)
         ids = sample(model, start, greedy, vocabulary.max_words, temperature)
-        return [vocabulary.decode(row).split() for row in ids.flatten(0, 1).tolist()]
+        return [vocabulary.decode(row) for row in ids.flatten(0, 1).tolist()]
 
     cosines, neighbours = model.precedents.nearest(model.signature(features), NEIGHBOURS)
     neighbours, weights = neighbours.cpu().numpy(), (cosines / FOCUS).softmax(1).cpu().numpy()
@@ -54,9 +54,14 @@ def consensus(model: Any, features: Sequence[Tensor], likeliest: Sequence[str]) 
             torch.manual_seed(0)
             drawn = draw(start, (1, model.config.candidates), COOLING)
             samples = draw(start, (model.config.grades, SAMPLES), 1.0)
-        texts = list(dict.fromkeys([first, *(" ".join(w) for w in drawn if not ends_badly(w))]))
-        candidates, cider = [text.split() for text in texts], model.precedents.cider
-        captions.append(
-            texts[most_agreed(candidates, samples, cider, neighbours[clip], weights[clip])]
+        complete = [text for text in drawn if not ends_badly(vocabulary.tokenize(text))]
+        candidates = list(dict.fromkeys([first, *complete]))
+        winner = most_agreed(
+            [vocabulary.tokenize(text) for text in candidates],
+            [vocabulary.tokenize(text) for text in samples],
+            model.precedents.cider,
+            neighbours[clip],
+            weights[clip],
         )
+        captions.append(candidates[winner])
     return captions

@@ -23,6 +23,7 @@ from vidlex.nn.dropout import Dropout
 from vidlex.nn.kv_cache import Cache
 from vidlex.nn.linear import Linear
 from vidlex.nn.transformer import sinusoids
+from vidlex.text.scripts import is_character
 from vidlex.text.tokens import FUNCTION_WORDS
 from vidlex.text.vocabulary import SPECIALS, Vocabulary
 from vidlex.training.captioner import Captioner
@@ -63,6 +64,13 @@ class StreamEncoder(nn.Module):
         return torch.cat([self.each(self.dropout(self.standardised(rows))), whole], 1)
 
 
+def _content_words(vocabulary: Vocabulary) -> Tensor:
+    """A mask. A Thai or Chinese character is only a part of a word, and must be free to recur."""
+    characters = filter(is_character, vocabulary.words) if vocabulary.splits_scripts else ()
+    others = FUNCTION_WORDS.union(characters)
+    return torch.tensor([word not in others for word in vocabulary.words])
+
+
 class State(NamedTuple):
     cache: Cache
     grades: Tensor  # (clips, 1)
@@ -92,7 +100,7 @@ class Model(Captioner[State]):
         )
         self.norm = nn.LayerNorm(width)
         if not config.repeats:
-            self.once = torch.tensor([word not in FUNCTION_WORDS for word in vocabulary.words])
+            self.once = _content_words(vocabulary)
         self.precedents = Precedents() if config.consensus else None
 
     def calibrate(self, features: Sequence[Tensor], word_vectors: np.ndarray) -> None:

@@ -68,11 +68,12 @@ class Storytelling:
 
     def losses(self, batch: Sequence[Passage], rng: np.random.Generator) -> dict[str, Tensor]:
         sentences = [sentence for _, telling in batch for sentence in telling]
-        texts = [self.model.vocabulary.encode(tokenize(sentence)) for sentence in sentences]
+        vocabulary = self.model.vocabulary
+        texts = [vocabulary.encode(vocabulary.tokenize(sentence)) for sentence in sentences]
         targets = self.embed(sentences) if self.embed else None
         return self.model.losses([events for events, _ in batch], texts, targets)
 
     def validate(self) -> float:
         """CIDEr of the paragraphs, times 100, on the project's own tokens."""
         paragraphs = write(self.model, [story.events for story in self.val], self.config.beam)
-        return 100 * float(self.cider([" ".join(p).split() for p in paragraphs]).mean())
+        return 100 * float(self.cider([tokenize(" ".join(p)) for p in paragraphs]).mean())
