@@ -13,8 +13,10 @@ from PIL import Image
 from training import now
 
 from vidlex.core.device import best_device
+from vidlex.core.revisions import revision_of
 from vidlex.video.extraction import Extractors
-from vidlex.video.stream import SIGLIP, Stream
+from vidlex.video.extractor import SIGLIP
+from vidlex.video.stream import Stream
 
 VIDEOS, FRAMES = 12, 8
 
@@ -34,8 +36,10 @@ def made_up_video(path: Path, seed: int, seconds: int = 10) -> Path:
 
 
 def _plain(dtype: torch.dtype) -> Callable[[Path], np.ndarray]:
-    model = transformers.AutoModel.from_pretrained(SIGLIP, dtype=dtype).to(best_device()).eval()
-    processor = transformers.AutoImageProcessor.from_pretrained(SIGLIP)
+    revision = revision_of(SIGLIP)
+    model = transformers.AutoModel.from_pretrained(SIGLIP, revision=revision, dtype=dtype)
+    model = model.to(best_device()).eval()
+    processor = transformers.AutoImageProcessor.from_pretrained(SIGLIP, revision=revision)
 
     @torch.inference_mode()
     def extract(path: Path) -> np.ndarray:

@@ -9,9 +9,10 @@ from vidlex.core.errors import VidlexError
 from vidlex.data.audit import audit
 from vidlex.data.layouts import read_corpus
 from vidlex.data.source import Source
-from vidlex.video import extraction, handmade
+from vidlex.video import sampling
 from vidlex.video.decode import UnreadableVideo
 from vidlex.video.extraction import Extraction
+from vidlex.video.extractors.scene import scene
 from vidlex.video.store import FeatureStore
 from vidlex.video.stream import Stream
 
@@ -41,14 +42,14 @@ def opened(monkeypatch):
     class Log(list):
         fail = None
 
-    def spy(path, real=extraction.VideoFile):
+    def spy(path, real=sampling.VideoFile):
         if log.fail and log.fail[0] == path.stem:
             raise log.fail[1]
         log.append(path.stem)
         return real(path)
 
     log = Log()
-    monkeypatch.setattr(extraction, "VideoFile", spy)
+    monkeypatch.setattr(sampling, "VideoFile", spy)
     return log
 
 
@@ -62,8 +63,8 @@ def test_each_video_is_decoded_once_across_a_kill_and_additions(tmp_path, opened
     _, stores = extract(tmp_path, corpus_of(tmp_path, 15))
     assert sorted(opened[5:]) == sorted(f"v{n}" for n in range(5, 15))
 
-    with extraction.VideoFile(tmp_path / "v7.mp4") as file:
-        plain = handmade.scene(file.sample(8).pixels)["features"]
+    with sampling.VideoFile(tmp_path / "v7.mp4") as file:
+        plain = scene(file.sample(8).pixels)["features"]
     assert np.array_equal(stores["scene"]["v7"]["features"], plain.astype(np.float16))
     assert stores["blobs"].recipe.items() >= {"extractor": "blobs", "frames": 4}.items()
     with pytest.raises(VidlexError, match="no features for v99"):
@@ -113,6 +114,6 @@ def test_each_segment_gets_its_own_frames(tmp_path):
 def test_a_store_from_a_later_release_is_refused(tmp_path):
     extract(tmp_path, corpus_of(tmp_path, 1))
     index = tmp_path / ".out/scene/index.json"
-    index.write_text(json.dumps(json.loads(index.read_text()) | {"format": 2}))
-    with pytest.raises(VidlexError, match="has format 2"):
+    index.write_text(json.dumps(json.loads(index.read_text()) | {"format": 9}))
+    with pytest.raises(VidlexError, match="has format 9"):
         FeatureStore(index.parent)

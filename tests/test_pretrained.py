@@ -11,11 +11,15 @@ from support import noise, write_video
 from vidlex.core.corpus import Corpus, Event, Video
 from vidlex.core.device import has_onednn
 from vidlex.core.errors import VidlexError
+from vidlex.core.revisions import revision_of
 from vidlex.nn import fused
-from vidlex.video import pretrained
 from vidlex.video.extraction import Extraction, Extractors
+from vidlex.video.extractor import SIGLIP
+from vidlex.video.extractors.appearance import Appearance
+from vidlex.video.extractors.motion import Motion
+from vidlex.video.extractors.objects import Objects
 from vidlex.video.store import FeatureStore
-from vidlex.video.stream import SIGLIP, Stream
+from vidlex.video.stream import Stream
 
 SMALL = {
     "hidden_size": 32,
@@ -49,7 +53,7 @@ def test_appearance_equals_the_plain_image_features(tmp_path):
     model = tf.SiglipModel(tf.SiglipConfig(text_config=SMALL, vision_config=VISION)).eval()
     processor = tf.SiglipImageProcessor(size={"height": 32, "width": 32})
     plain = model.get_image_features(**processor(list(PIXELS), return_tensors="pt")).pooler_output
-    ours = pretrained.Appearance(saved(tmp_path, model, processor))(PIXELS)["features"]
+    ours = Appearance(saved(tmp_path, model, processor))(PIXELS)["features"]
     assert cosines(ours, plain).min() > 0.999
 
 
@@ -78,7 +82,7 @@ def test_appearance_from_a_timm_model(tmp_path):
     transform = timm.data.create_transform(**timm.data.resolve_model_data_config(model))
     inputs = torch.stack([transform(Image.fromarray(frame)) for frame in PIXELS])
     plain = model.forward_head(model.forward_features(inputs), pre_logits=True)
-    assert cosines(pretrained.Appearance(str(tmp_path))(PIXELS)["features"], plain).min() > 0.999
+    assert cosines(Appearance(str(tmp_path))(PIXELS)["features"], plain).min() > 0.999
 
 
 def test_motion_rows_average_to_the_video_embedding(tmp_path):
@@ -88,11 +92,11 @@ def test_motion_rows_average_to_the_video_embedding(tmp_path):
     torch.nn.init.normal_(model.mit.position_embedding)
     processor = tf.VideoMAEImageProcessor(size={"shortest_edge": 32}, crop_size=32)
     plain = model.get_video_features(**processor(list(PIXELS), return_tensors="pt")).pooler_output
-    motion = pretrained.Motion(saved(tmp_path, model, processor))
+    motion = Motion(saved(tmp_path, model, processor))
     assert cosines(motion(PIXELS)["features"].mean(0), plain[0]) > 0.999
     assert motion(PIXELS[:2])["frame"].tolist() == [0] * 4 + [1] * 4
     with pytest.raises(VidlexError, match="takes a DETR model"):
-        pretrained.Objects(str(tmp_path))
+        Objects(str(tmp_path))
 
 
 @pytest.mark.parametrize(("favoured", "count"), [(1, 8), (2, 0)])
@@ -113,7 +117,7 @@ def test_pickled_weights_are_not_opened(tmp_path):
     saved(tmp_path, model.config, tf.SiglipImageProcessor())
     torch.save(model.state_dict(), tmp_path / "pytorch_model.bin")
     with pytest.raises(VidlexError, match=r"Cannot load the model .*safetensors"):
-        pretrained.Appearance(str(tmp_path))
+        Appearance(str(tmp_path))
 
 
 def test_real_siglip_agrees_with_the_published_features(real):
@@ -132,5 +136,5 @@ def test_real_text_embeddings_share_the_appearance_space(tmp_path):
     job = Extraction({"text": Stream("text")}, tmp_path, tmp_path / "cache")
     job.write(job.compute(corpus), tmp_path)
     texts = FeatureStore(tmp_path / "text")["v"]["features"]
-    images = pretrained.Appearance(SIGLIP)(frames)["features"]
+    images = Appearance(SIGLIP, revision_of(SIGLIP))(frames)["features"]
     assert cosines(texts[:, None], images[None]).argmax(1).tolist() == [0, 1, 2]

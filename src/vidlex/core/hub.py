@@ -26,11 +26,16 @@ def loading(name: str) -> Iterator[None]:
         transformers.logging.set_verbosity(verbosity)
 
 
-def load_frozen(loader: Any, name: str) -> Any:
+def load_frozen(loader: Any, name: str, revision: str | None) -> Any:
+    """`revision` comes from `revision_of`. It plays no part in loading a folder."""
     keep_freed_memory()
     device = best_device()
     model, report = loader.from_pretrained(
-        name, dtype=fast_dtype(device), use_safetensors=True, output_loading_info=True
+        name,
+        revision=revision,
+        dtype=fast_dtype(device),
+        use_safetensors=True,
+        output_loading_info=True,
     )
     if report["missing_keys"]:  # they would be left random
         raise ValueError(f"it has no weights for {min(report['missing_keys'])}")

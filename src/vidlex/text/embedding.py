@@ -34,10 +34,12 @@ def sentence_encoder(name: str) -> Embed:
     import transformers
 
     from vidlex.core.hub import load_frozen, loading
+    from vidlex.core.revisions import revision_of
 
+    revision = revision_of(name)
     with loading(name):
-        model = load_frozen(transformers.AutoModel, name)
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name)
+        model = load_frozen(transformers.AutoModel, name, revision)
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name, revision=revision)
 
     @torch.inference_mode()
     def embed(texts: Sequence[str]) -> np.ndarray:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from vidlex.video.store import Rows
+from vidlex.video.rows import Rows
 
 
 def nearest(positions: np.ndarray, wanted: np.ndarray) -> np.ndarray:

@@ -12,19 +12,13 @@ import av
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
-from vidlex.core.corpus import Span
 from vidlex.core.errors import VidlexError
 from vidlex.video.container import is_truncated
+from vidlex.video.formats import NO_VIDEO_STREAM, open_container, video_stream
 
 MAX_SHORT_SIDE = 720  # larger frames are scaled down; no extractor looks closer
 MAX_PIXELS = 8192 * 8192
 SEEK_WORTH = 16  # frames skipped
-
-# FFmpeg also opens playlists, which name other files and addresses, whatever their suffix.
-_ONLY_VIDEO_FILES = {
-    "format_whitelist": "mov,avi,matroska,gif,mpegts",
-    "protocol_whitelist": "file",
-}
 
 
 class UnreadableVideo(VidlexError):
@@ -73,13 +67,11 @@ class VideoFile:
             raise UnreadableVideo(self.path, f"not a readable video ({error.strerror})") from None
 
     def _open(self) -> None:
-        self._container = av.open(str(self.path.absolute()), container_options=_ONLY_VIDEO_FILES)
-        cover_art = av.stream.Disposition.attached_pic
-        streams = [s for s in self._container.streams.video if not s.disposition & cover_art]
-        if not streams or streams[0].codec_context is None:
+        self._container = open_container(self.path)
+        if (stream := video_stream(self._container)) is None:
             self._container.close()
-            raise UnreadableVideo(self.path, "the file has no video stream that can be decoded")
-        self._stream = streams[0]
+            raise UnreadableVideo(self.path, NO_VIDEO_STREAM)
+        self._stream = stream
         # Threads cost more to start than a few small frames do to decode.
         pixels = self._stream.width * self._stream.height
         large = pixels > 640 * 480 or pixels * self._stream.frames > 10_000_000
@@ -110,7 +102,7 @@ class VideoFile:
         self._tick = Fraction(stream.time_base.numerator, stream.time_base.denominator)
         self.duration = float(int(self._edges[-1]) * self._tick)
 
-    def pick(self, count: int, span: Span = None) -> list[int]:
+    def pick(self, count: int, span: tuple[float, float] | None = None) -> list[int]:
         """The frames on screen at the middles of `count` equal parts; all, if there are no more."""
         start, end = (0, int(self._edges[-1])) if span is None else (t / self._tick for t in span)
         inner = self._edges[1:-1]
@@ -122,7 +114,7 @@ class VideoFile:
         chosen: list[int] = np.searchsorted(inner, middles, side="right").tolist()
         return chosen
 
-    def sample(self, count: int, span: Span = None) -> Frames:
+    def sample(self, count: int, span: tuple[float, float] | None = None) -> Frames:
         [(_, frames)] = self.read([self.pick(count, span)])
         return frames
 

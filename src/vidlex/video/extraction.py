@@ -2,24 +2,29 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property, partial
+from importlib import import_module
+from itertools import batched
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from safetensors.numpy import load_file, save_file
 
+from vidlex.core.cache import Cache
 from vidlex.core.corpus import Corpus, Finding, Span, Video
 from vidlex.core.errors import VidlexError
-from vidlex.core.files import atomic, file_digest, fingerprint
+from vidlex.core.files import fingerprint
 from vidlex.core.progress import progress
-from vidlex.video.decode import UnreadableVideo, VideoFile
-from vidlex.video.extractor import Extractor, load_extractor
+from vidlex.video.decode import UnreadableVideo
+from vidlex.video.extractor import kind_of
+from vidlex.video.identity import Identity, features_key, identity, model_of
 from vidlex.video.imported import ImportedFeatures
-from vidlex.video.store import Rows, write_store
+from vidlex.video.rows import Extractor, Rows
+from vidlex.video.sampling import extract_rows
+from vidlex.video.store import write_store
 from vidlex.video.stream import Stream
 
-# Part of every cache key. Raise it when a change to decoding or to an extractor alters features.
-REVISION = 1
+VIDEOS_AT_ONCE = 256  # read from the cache
 
 type Recipes = Mapping[str, dict[str, Any]]
 
@@ -31,36 +36,40 @@ class Extractors:
         self.recipes, self._widths = recipes, widths or {}  # those that a trained model expects
         self._loaded: dict[str, Extractor] = {}
 
+    @cached_property
+    def identities(self) -> dict[str, Identity]:
+        return {name: identity(recipe) for name, recipe in self.recipes.items()}
+
+    def key(self, stream: str) -> str:
+        """Names the stream's features in a cache."""
+        return features_key(self.recipes[stream], self.identities[stream])
+
     def __call__(
         self, path: Path, streams: Sequence[str], spans: Sequence[Span] = (None,)
     ) -> dict[str, Rows]:
         """Each stream's rows for all the spans of one video, in time order."""
-        jobs = [(name, span) for name in streams for span in spans]
-        parts: dict[str, list[Rows]] = {name: [] for name in streams}
-        with VideoFile(path) as file:
-            groups = [file.pick(self.recipes[name]["frames"], span) for name, span in jobs]
-            for place, frames in file.read(groups):
-                name = jobs[place][0]
-                if name not in self._loaded:
-                    self._loaded[name] = load_extractor(self.recipes[name])
-                rows = self._loaded[name](frames.pixels)
-                times = frames.times[rows.pop("frame", slice(None))]
-                rows["features"] = rows["features"].astype(np.float16)
-                if not np.isfinite(rows["features"]).all():
-                    raise VidlexError(f"{path}: the {name} features are not finite.")
-                if (width := rows["features"].shape[1]) != self._widths.get(name, width):
-                    raise VidlexError(
-                        f"The model expects {name} features {self._widths[name]} wide, and its "
-                        f"extractor gives {width}: it was trained on a file from another one."
-                    )
-                parts[name].append(rows | {"position": times / file.duration})
-        return {name: _in_time_order(rows) for name, rows in parts.items()}
+        chosen = {
+            name: (partial(self.apply, name), self.recipes[name]["frames"]) for name in streams
+        }
+        found = extract_rows(path, chosen, spans)
+        for name, rows in found.items():
+            if not np.isfinite(rows["features"]).all():
+                raise VidlexError(f"{path}: the {name} features are not finite.")
+            if (width := rows["features"].shape[1]) != self._widths.get(name, width):
+                raise VidlexError(
+                    f"The model expects {name} features {self._widths[name]} wide, and its "
+                    f"extractor gives {width}: it was trained on a file from another one."
+                )
+        return found
 
-
-def _in_time_order(parts: list[Rows]) -> Rows:
-    rows = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-    order = np.argsort(rows["position"], kind="stable")
-    return {name: values[order] for name, values in rows.items()}
+    def apply(self, stream: str, source: Any) -> Rows:
+        """One extractor's rows for a clip's pixels or, if it reads those, a video's captions."""
+        if stream not in self._loaded:
+            recipe = self.recipes[stream]
+            module = import_module(kind_of(recipe["extractor"]).module)
+            model = model_of(recipe)
+            self._loaded[stream] = module.load(*model) if model else module.load()
+        return self._loaded[stream](source)
 
 
 def imported_features(streams: Mapping[str, Stream], folder: Path) -> dict[str, ImportedFeatures]:
@@ -82,7 +91,7 @@ def lacking(
         for video in corpus.videos
         if video.id not in imported.get(name, ())
         and not (stream.extractor and video.file)
-        and stream.extractor != "text"
+        and not stream.kind.reads_captions
     }
 
 
@@ -90,84 +99,77 @@ class Extraction:
     """Fills the cache for a corpus, then writes the feature stores from it."""
 
     def __init__(self, streams: Mapping[str, Stream], folder: Path, cache: Path) -> None:
-        self.folder = folder
+        self.folder, self._streams = folder, streams
         self.recipes = {name: stream.recipe() for name, stream in streams.items()}
         self.imported = imported_features(streams, folder)
-        self._caches = {name: cache / recipe_key(recipe) for name, recipe in self.recipes.items()}
+        self._extractors = Extractors(self.recipes)
+        self._caches = {
+            name: Cache(cache / f"{self._extractors.key(name)}.sqlite") for name in streams
+        }
 
-    def _entry(self, stream: str, video: Video) -> Path:
+    def _key(self, stream: str, video: Video) -> str:
         """Named by content, so a renamed video is not computed again and a replaced one is."""
-        if self.recipes[stream]["extractor"] == "text":
-            key = fingerprint([event.captions for event in video.events], _spans(video))
-        else:
-            key = fingerprint(video.digest, _spans(video))
-        return self._caches[stream] / f"{key}.safetensors"
+        if self._streams[stream].kind.reads_captions:
+            return fingerprint(_captions(video))
+        return fingerprint(video.digest, _spans(video))
 
     def missing(self, video: Video) -> list[str]:
         return [
             name
-            for name in self.recipes
-            if video.id not in self.imported.get(name, ()) and not self._entry(name, video).exists()
+            for name, cache in self._caches.items()
+            if video.id not in self.imported.get(name, ()) and self._key(name, video) not in cache
         ]
 
     def compute(self, corpus: Corpus) -> Corpus:
         """Compute what is missing. Returns the corpus without videos that fail to decode."""
-        extractors = Extractors(self.recipes)
         failed = {}
         for video in progress([v for v in corpus.videos if self.missing(v)], "Extracting", "video"):
             try:
-                computed = self._compute(video, extractors)
+                computed = self._compute(video)
             except UnreadableVideo as error:
                 failed[video.id] = Finding(
                     "unreadable video", video.file or "", "left out", error.reason
                 )
                 continue
             for name, rows in computed.items():
-                with atomic(self._entry(name, video)) as partial:
-                    save_file(rows, partial)
+                self._caches[name].write({self._key(name, video): rows})
         videos = [video for video in corpus.videos if video.id not in failed]
         return replace(corpus, videos=videos, findings=[*corpus.findings, *failed.values()])
 
-    def _compute(self, video: Video, extractors: Extractors) -> dict[str, Rows]:
-        names = self.missing(video)
-        texts = [name for name in names if self.recipes[name]["extractor"] == "text"]
-        computed = {name: _caption_rows(video, self.recipes[name]["model"]) for name in texts}
-        if seen := [name for name in names if name not in texts]:
-            computed |= extractors(self.folder / (video.file or ""), seen, _spans(video))
+    def _compute(self, video: Video) -> dict[str, Rows]:
+        computed, from_frames = {}, []
+        for name in self.missing(video):
+            if self._streams[name].kind.reads_captions:
+                computed[name] = self._extractors.apply(name, _captions(video))
+            else:
+                from_frames.append(name)
+        if from_frames:
+            path = self.folder / (video.file or "")
+            computed |= self._extractors(path, from_frames, _spans(video))
         return computed
 
     def write(self, corpus: Corpus, folder: Path) -> None:
         for name, recipe in self.recipes.items():
             source = self.imported[name].path.name if name in self.imported else None
-            made = recipe | {"revision": REVISION, "imported": source}
+            made = recipe | {"identity": self._extractors.identities[name], "imported": source}
             write_store(folder / name, made, self._rows(name, corpus))
 
     def _rows(self, stream: str, corpus: Corpus) -> Iterator[tuple[str, Rows]]:
-        for video in corpus.videos:
-            if video.id in self.imported.get(stream, ()):
-                features = self.imported[stream][video.id]
-                position = (np.arange(len(features)) + 0.5) / len(features)
-                yield video.id, {"features": features, "position": position}
-            else:
-                yield video.id, dict(sorted(load_file(self._entry(stream, video)).items()))
+        for videos in batched(corpus.videos, VIDEOS_AT_ONCE):
+            keys = [self._key(stream, video) for video in videos]
+            cached = self._caches[stream].read(keys)
+            for video, key in zip(videos, keys, strict=True):
+                if video.id in self.imported.get(stream, ()):
+                    features = self.imported[stream][video.id]
+                    position = (np.arange(len(features)) + 0.5) / len(features)
+                    yield video.id, {"features": features, "position": position}
+                else:
+                    yield video.id, cached[key]
 
 
 def _spans(video: Video) -> list[Span]:
     return list(dict.fromkeys(event.span for event in video.events))
 
 
-def _caption_rows(video: Video, model: str) -> Rows:
-    """One row a caption, in the corpus's order; `event` says whose it is."""
-    from vidlex.video.pretrained import embed_text
-
-    texts = [text for event in video.events for text in event.captions]
-    events = np.repeat(np.arange(len(video.events)), [len(e.captions) for e in video.events])
-    return {"features": embed_text(texts, model).astype(np.float16), "event": events}
-
-
-def recipe_key(recipe: Mapping[str, Any]) -> str:
-    """It covers the content of a model's folder, so new weights under an old name are noticed."""
-    model = recipe["model"]
-    files = sorted(Path(model).glob("*")) if model and Path(model).is_dir() else []
-    weights = [file_digest(file) for file in files if file.suffix in (".safetensors", ".json")]
-    return fingerprint(REVISION, recipe, weights)
+def _captions(video: Video) -> list[list[str]]:
+    return [event.captions for event in video.events]

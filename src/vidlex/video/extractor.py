@@ -1,32 +1,44 @@
-"""What an extractor is, and how to get one by name."""
+"""The table of extractors: all that other code needs to know of one, without importing it."""
 
-from collections.abc import Callable
-from typing import Any, Protocol
+from dataclasses import dataclass
 
-import numpy as np
+from vidlex.core.errors import VidlexError
 
-from vidlex.video.store import Rows
-
-
-class Extractor(Protocol):
-    def __call__(self, pixels: np.ndarray) -> Rows:
-        """Turn one clip's (frames, height, width, 3) uint8 into `features` and further columns.
-
-        There is one row a frame, unless a `frame` column says which frame each row comes from.
-        """
+SIGLIP = "google/siglip2-base-patch16-224"
 
 
-def load_extractor(recipe: dict[str, Any]) -> Extractor:
-    name = recipe["extractor"]
-    if name in ("scene", "blobs", "regions"):
-        from vidlex.video import handmade
+@dataclass(frozen=True)
+class Kind:
+    module: str  # whose code makes the rows
+    model: str | None = None  # the default, for an extractor that takes one
+    frames: int = 8  # sampled from each clip, by default
+    reads_frames: bool = True
+    reads_captions: bool = False
+    detects: bool = False  # its rows are things in a frame, not frames
+    embeds_images: bool = False  # its model's text side, if it has one, shares the rows' space
+    hub_owner: str | None = None  # of a model that is named without one
 
-        return {"scene": handmade.scene, "blobs": handmade.blobs, "regions": handmade.regions}[name]
-    from vidlex.video import pretrained  # torch and transformers take seconds to import
 
-    kinds: dict[str, Callable[[str], Extractor]] = {
-        "appearance": pretrained.Appearance,
-        "motion": pretrained.Motion,
-        "objects": pretrained.Objects,
-    }
-    return kinds[name](recipe["model"])
+EXTRACTORS = {
+    "appearance": Kind(
+        "vidlex.video.extractors.appearance", SIGLIP, embeds_images=True, hub_owner="timm"
+    ),
+    "motion": Kind("vidlex.video.extractors.motion", "microsoft/xclip-base-patch32"),
+    "objects": Kind(
+        "vidlex.video.extractors.objects", "facebook/detr-resnet-50", frames=2, detects=True
+    ),
+    "text": Kind("vidlex.video.extractors.text", SIGLIP, reads_frames=False, reads_captions=True),
+    "scene": Kind("vidlex.video.extractors.scene"),
+    "blobs": Kind("vidlex.video.extractors.blobs"),
+    "regions": Kind("vidlex.video.extractors.regions", frames=2, detects=True),
+}
+IMPORTED = Kind("vidlex.video.imported", reads_frames=False)
+
+
+def kind_of(extractor: str | None) -> Kind:
+    """None stands for a stream that is only a file of features."""
+    if extractor is None:
+        return IMPORTED
+    if extractor not in EXTRACTORS:
+        raise VidlexError(f"There is no extractor {extractor!r}, only {', '.join(EXTRACTORS)}.")
+    return EXTRACTORS[extractor]

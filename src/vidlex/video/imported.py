@@ -8,7 +8,7 @@ import h5py
 import numpy as np
 
 from vidlex.core.errors import VidlexError
-from vidlex.video.files import without_suffix
+from vidlex.video.suffixes import without_suffix
 
 
 class ImportedFeatures:

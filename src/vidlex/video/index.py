@@ -16,7 +16,7 @@ from vidlex.core.files import fingerprint
 from vidlex.core.progress import progress
 from vidlex.video.align import side_by_side
 from vidlex.video.decode import UnreadableVideo
-from vidlex.video.extraction import Extractors, recipe_key
+from vidlex.video.extraction import Extractors
 from vidlex.video.files import video_files
 
 FORMAT = 1  # part of the file's name, so a new format starts a new index
@@ -30,7 +30,7 @@ class FolderIndex:
         self.folder, self.extractors = folder, extractors
         cache = os.environ.get("VIDLEX_CACHE") or platformdirs.user_cache_dir("vidlex")
         name = fingerprint(
-            FORMAT, str(folder), [recipe_key(r) for r in extractors.recipes.values()]
+            FORMAT, str(folder), [extractors.key(name) for name in extractors.recipes]
         )
         self.path = Path(cache, "search", f"{name}.sqlite")
         self.rows: dict[str, np.ndarray] = {}  # by path within the folder

@@ -2,7 +2,8 @@
 
 Every column is one flat binary file with the videos' rows end to end. `features` and `position`
 are always there; `position` is a row's place in its video, from 0 to 1. index.json has each
-column's type and shape, each video's row count, and the recipe that made them.
+column's type and shape, each video's row count, and the recipe that made them, with its
+`identity`.
 """
 
 from collections.abc import Iterable
@@ -15,12 +16,19 @@ import numpy as np
 from vidlex.core.corpus import Clip, Span
 from vidlex.core.errors import VidlexError
 from vidlex.core.files import read_versioned, write_versioned
-from vidlex.video.stream import DETECTORS
+from vidlex.video.extractor import kind_of
+from vidlex.video.rows import Rows
 
-FORMAT = 1
+FORMAT = 2
 
-type Rows = dict[str, np.ndarray]
-"""Columns of equal length."""
+
+def migrate_recipe(recipe: dict[str, Any]) -> dict[str, Any]:
+    """A recipe from a store or run of format 1, which did not record what made its features."""
+    kept = {key: value for key, value in recipe.items() if key != "revision"}
+    return {"identity": None} | kept
+
+
+MIGRATIONS = {1: lambda index: index | {"recipe": migrate_recipe(index["recipe"])}}
 
 
 def write_store(folder: Path, recipe: dict[str, Any], videos: Iterable[tuple[str, Rows]]) -> None:
@@ -48,7 +56,7 @@ def write_store(folder: Path, recipe: dict[str, Any], videos: Iterable[tuple[str
 
 class FeatureStore:
     def __init__(self, folder: Path) -> None:
-        index = read_versioned(folder / "index.json", FORMAT)
+        index = read_versioned(folder / "index.json", FORMAT, MIGRATIONS)
         self.folder = folder
         self.recipe: dict[str, Any] = index["recipe"]
         edges = np.cumsum([0, *index["counts"].values()]).tolist()
@@ -100,7 +108,7 @@ def span_rows(
         return slice(0, len(positions))
     start, end = np.divide(span, duration)
     first, last = np.searchsorted(positions, start), np.searchsorted(positions, end, "right")
-    if first == last and len(positions) and recipe.get("extractor") not in DETECTORS:
+    if first == last and len(positions) and not kind_of(recipe.get("extractor")).detects:
         first = np.abs(positions - (start + end) / 2).argmin()
         last = first + 1
     return slice(int(first), int(last))

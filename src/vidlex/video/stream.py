@@ -1,16 +1,11 @@
 """The settings of one stream of features."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
-SIGLIP = "google/siglip2-base-patch16-224"
-DEFAULT_MODELS = {
-    "appearance": SIGLIP,
-    "motion": "microsoft/xclip-base-patch32",
-    "objects": "facebook/detr-resnet-50",
-    "text": SIGLIP,
-}
-DETECTORS = ("objects", "regions")  # whose rows are things in a frame, not frames
+from vidlex.video.extractor import EXTRACTORS, Kind, kind_of
+
+DETECTORS = tuple(name for name, kind in EXTRACTORS.items() if kind.detects)
 MAX_FRAMES = 128
 
 
@@ -18,9 +13,7 @@ MAX_FRAMES = 128
 class Stream:
     """With both `extractor` and `file`, the extractor computes only what the file lacks."""
 
-    extractor: (
-        Literal["appearance", "motion", "objects", "text", "scene", "blobs", "regions"] | None
-    ) = None
+    extractor: str | None = None  # a name in EXTRACTORS
     model: str | None = None  # a hub name or a folder
     frames: int | None = None  # sampled from each clip: 2 for objects and regions, otherwise 8
     file: str | None = None  # HDF5 or a folder of .npy files, inside the data set's folder
@@ -28,17 +21,24 @@ class Stream:
     def __post_init__(self) -> None:
         if not (self.extractor or self.file):
             raise ValueError("give an extractor, a file of features, or both")
-        if self.model and self.extractor not in DEFAULT_MODELS:
-            raise ValueError(f"only these extractors take a model: {', '.join(DEFAULT_MODELS)}")
+        if self.extractor is not None and self.extractor not in EXTRACTORS:
+            raise ValueError(f"extractor must be one of {', '.join(EXTRACTORS)}")
+        if self.model and not self.kind.model:
+            names = ", ".join(name for name, kind in EXTRACTORS.items() if kind.model)
+            raise ValueError(f"only these extractors take a model: {names}")
         if self.frames is not None and not 1 <= self.frames <= MAX_FRAMES:
             raise ValueError(f"frames must be from 1 to {MAX_FRAMES}")
-        if self.file and self.extractor in (*DETECTORS, "text"):
+        if self.file and (self.kind.detects or self.kind.reads_captions):
             raise ValueError(f"the {self.extractor} extractor cannot continue a file of features")
+
+    @property
+    def kind(self) -> Kind:
+        return kind_of(self.extractor)
 
     def recipe(self) -> dict[str, Any]:
         """The settings with defaults filled in, so that a later change of default is harmless."""
         return {
             "extractor": self.extractor,
-            "model": self.model or DEFAULT_MODELS.get(self.extractor or ""),
-            "frames": self.frames or (2 if self.extractor in DETECTORS else 8),
+            "model": self.model or self.kind.model,
+            "frames": self.frames or self.kind.frames,
         }
