@@ -1,10 +1,11 @@
-"""Sampling frames by timestamp, upright and as RGB, in memory that ignores the video's length."""
+"""Sampling frames by timestamp, as a player shows them, in memory that ignores their number."""
 
 from array import array
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -13,12 +14,15 @@ import numpy as np
 from av.video.reformatter import VideoReformatter
 
 from vidlex.core.errors import VidlexError
-from vidlex.video.container import is_truncated
+from vidlex.video.container import damage
+from vidlex.video.display import Orientation, is_hdr, orientation, tone_mapped
 from vidlex.video.formats import NO_VIDEO_STREAM, open_container, video_stream
+from vidlex.video.packets import Damaged, frame_packets
 
 MAX_SHORT_SIDE = 720  # larger frames are scaled down; no extractor looks closer
 MAX_PIXELS = 8192 * 8192
 SEEK_WORTH = 16  # frames skipped
+SEEK_TRIES = 2
 
 
 class UnreadableVideo(VidlexError):
@@ -33,19 +37,23 @@ class Frames(NamedTuple):
 
 
 class VideoFile:
-    """An open video. Its timeline comes from the packets, since headers misstate it."""
+    """An open video. Its timeline comes from the packets, since headers misstate it.
 
-    def __init__(self, path: Path) -> None:
+    With `side`, frames are scaled to a square of that many pixels a side.
+    """
+
+    def __init__(self, path: Path, side: int | None = None) -> None:
         self.path = path
         self._reformatter = VideoReformatter()
-        self._size: tuple[int, int] | None = None
+        self._size = None if side is None else (side, side)
+        self._orientation: Orientation | None = None
         with self._reading():
             if not path.is_file():
                 raise UnreadableVideo(path, "no such file")
             if not path.stat().st_size:
                 raise UnreadableVideo(path, "the file is empty")
-            if is_truncated(path):
-                raise UnreadableVideo(path, "the file is cut short")
+            if reason := damage(path):
+                raise UnreadableVideo(path, reason)
             self._open()
             try:
                 self._index()
@@ -63,6 +71,8 @@ class VideoFile:
     def _reading(self) -> Iterator[None]:
         try:
             yield
+        except Damaged as error:
+            raise UnreadableVideo(self.path, str(error)) from None
         except (av.FFmpegError, OSError) as error:
             raise UnreadableVideo(self.path, f"not a readable video ({error.strerror})") from None
 
@@ -84,23 +94,35 @@ class VideoFile:
             raise UnreadableVideo(self.path, f"frames are over the limit of {MAX_PIXELS:,} pixels")
         # AVI stores no presentation times, so reordered frames can only be counted from the start.
         self._counted = self._container.format.name == "avi" and stream.codec_context.has_b_frames
-        ticks, keys, last = array("q"), array("q"), (0, 0)
-        for packet in self._container.demux(stream):
+        ticks, keys, last, untimed = array("q"), array("q"), (0, 0), 0
+        for packet in frame_packets(self._container, stream):
             tick = packet.dts if self._counted or packet.pts is None else packet.pts
-            if packet.size and tick is not None and not packet.is_discard:
-                if not ticks or tick >= last[0]:
-                    last = (tick, packet.duration or 0)
-                ticks.append(tick)
-                if packet.is_keyframe:
-                    keys.append(tick)
-        if not ticks:
+            if tick is None:
+                untimed += 1
+                continue
+            if not ticks or tick >= last[0]:
+                last = (tick, packet.duration or 0)
+            ticks.append(tick)
+            if packet.is_keyframe:
+                keys.append(tick)
+        if not ticks and not untimed:
             raise UnreadableVideo(self.path, "the file has no frames")
+        self._tick = Fraction(stream.time_base.numerator, stream.time_base.denominator)
+        if not ticks or _lacks_times(self._container.format, untimed):  # so it plays steadily
+            rate = stream.guessed_rate or stream.average_rate or Fraction(25)
+            self._tick, self._counted = Fraction(rate.denominator, rate.numerator), True
+            ticks, keys = array("q", range(len(ticks) + untimed)), array("q")
+            last = (ticks[-1], 1)
+        self._can_seek = not self._counted
         self._ticks = np.unique(ticks)
         self._keys = np.union1d([0], np.searchsorted(self._ticks, keys))
         usual_gap = int(np.median(np.diff(self._ticks))) if len(self._ticks) > 1 else 1
         self._edges = np.append(self._ticks, last[0] + (last[1] or usual_gap)) - self._ticks[0]
-        self._tick = Fraction(stream.time_base.numerator, stream.time_base.denominator)
         self.duration = float(int(self._edges[-1]) * self._tick)
+
+    def __len__(self) -> int:
+        """The number of frames."""
+        return len(self._ticks)
 
     def pick(self, count: int, span: tuple[float, float] | None = None) -> list[int]:
         """The frames on screen at the middles of `count` equal parts; all, if there are no more."""
@@ -122,6 +144,11 @@ class VideoFile:
         """Decode the first frame."""
         next(self.read([[0]]))
 
+    def is_mirrored_or_hdr(self) -> bool:
+        with self._reading():
+            [(_, frame)] = self._decode([0])
+            return orientation(frame).is_mirrored or is_hdr(frame)
+
     def every_frame(self, size: tuple[int, int]) -> Iterator[tuple[float, av.VideoFrame]]:
         """Each frame's start time, and the frame in RGB at this width and height."""
         with self._reading():
@@ -136,7 +163,7 @@ class VideoFile:
         held: dict[int, np.ndarray] = {}
         with self._reading():
             for index, frame in self._decode(sorted(users)):
-                held[index] = self._upright_rgb(frame)
+                held[index] = self._as_shown(frame)
                 while waiting and max(groups[waiting[-1]]) == index:
                     group = list(groups[place := waiting.pop()])
                     middles = (self._edges[group] + self._edges[np.add(group, 1)]) / 2
@@ -151,18 +178,29 @@ class VideoFile:
         frames, at, frame = self._from_start(), -1, None
         for index in wanted:
             key = int(self._keys[np.searchsorted(self._keys, index, side="right") - 1])
-            if not self._counted and at + SEEK_WORTH < key:
-                self._container.seek(int(self._ticks[key]), stream=self._stream)
-                frames = self._numbered()
-                at, frame = next(frames, (index + 1, None))
-                if at > index:  # a missing or wrong seek table
-                    frames, at, frame = self._from_start(), -1, None
+            if self._can_seek and at + SEEK_WORTH < key:
+                frames = self._from_keyframe(key)
+                at, frame = -1, None
             while at < index and (following := next(frames, None)):
                 at, frame = following
             # The last packet or two may hold no picture; more than that is damage.
             if frame is None or index - at > 2:
                 raise UnreadableVideo(self.path, f"decoding stops after {at + 1} frames")
             yield index, frame
+
+    def _from_keyframe(self, key: int) -> Iterator[tuple[int, av.VideoFrame]]:
+        """Without a good seek table FFmpeg lands late, so the keyframe before is tried too."""
+        for earlier in self._keys[self._keys <= key][::-1][:SEEK_TRIES]:
+            try:
+                self._container.seek(int(self._ticks[earlier]), stream=self._stream)
+                frames = self._numbered()
+                at, frame = next(frames)
+            except (av.FFmpegError, StopIteration):
+                continue
+            if at <= key:
+                return chain([(at, frame)], frames)
+        self._can_seek = False
+        return self._from_start()
 
     def _from_start(self) -> Iterator[tuple[int, av.VideoFrame]]:
         self._container.close()
@@ -174,10 +212,23 @@ class VideoFile:
             by_count = self._counted or frame.pts is None
             yield count if by_count else int(np.searchsorted(self._ticks, frame.pts or 0)), frame
 
-    def _upright_rgb(self, frame: av.VideoFrame) -> np.ndarray:
+    def _as_shown(self, frame: av.VideoFrame) -> np.ndarray:
         if self._size is None:  # fixed by the first frame, since a stream may change size
             width = frame.width * float(self._stream.sample_aspect_ratio or 1)
             scale = min(1.0, MAX_SHORT_SIDE / min(width, frame.height))
             self._size = max(round(width * scale), 1), max(round(frame.height * scale), 1)
-        rgb = self._reformatter.reformat(frame, *self._size, format="rgb24").to_ndarray()
-        return np.rot90(rgb, round(frame.rotation / 90))
+        if self._orientation is None:
+            self._orientation = orientation(frame)
+        if is_hdr(frame):
+            signal = self._reformatter.reformat(frame, *self._size, format="rgb48le").to_ndarray()
+            rgb = tone_mapped(signal, frame.color_trc, frame.color_primaries)
+        else:
+            rgb = self._reformatter.reformat(frame, *self._size, format="rgb24").to_ndarray()
+        return self._orientation.apply(rgb)
+
+
+def _lacks_times(container: av.ContainerFormat, untimed_frames: int) -> bool:
+    """A bare stream has no times, and an MPEG program stream may give them to few frames."""
+    if av.format.Flags.no_timestamps in av.format.Flags(container.flags):
+        return True
+    return container.name == "mpeg" and untimed_frames > 2

@@ -15,7 +15,9 @@ _PICTURES = "alias_pix brender_pix fits ico image2 image2pipe jpegxl_anim webp_a
 
 def open_container(path: Path) -> av.container.InputContainer:
     options = {"format_whitelist": _allowed_formats(), "protocol_whitelist": "file"}
-    return av.open(str(path.absolute()), container_options=options)
+    is_jpeg_stream = path.suffix.lower() in (".mjpeg", ".mjpg")  # by content, it is one picture
+    demuxer = "mjpeg" if is_jpeg_stream else None
+    return av.open(str(path.absolute()), "r", demuxer, container_options=options)
 
 
 def video_stream(container: av.container.InputContainer) -> av.VideoStream | None:
