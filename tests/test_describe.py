@@ -67,6 +67,12 @@ def test_every_event_gets_a_sentence(run, video, tmp_path, spans):
         ("e.csv", "video,start,end\nother.mp4,0,1\nclip.MP4,0.5,2\nclip.MP4,3,4\n"),
         ("e.csv", "\ufeff0.5,2\n\n3,4\n"),
         ("e.txt", "# times\n0,5 2\n3\t4\n"),
+        ("e.csv", "video,from,to\nClip,0.5,2\nelsewhere/Clip.mp4,0,1\nClip.mp4,3,4\n"),
+        ("e.csv", "id,start_ms,end_ms\nClip,500,2000\nother,0,1\nClip,3000,4000\n"),
+        ("e.json", '{"Clip": [[0.5, 2]], "other": [[0, 1]], "Clip.mp4": [[3, 4]]}'),
+        ("e.json", '{"events": [{"id": 1, "segment": [0.5, 2]}, {"id": 2, "segment": [3, 4]}]}'),
+        ("e.json", '{"duration": 6.5, "timestamps": [[0.5, 2], [3, 4]]}'),
+        ("e.vtt", "WEBVTT\n\n00:00.500-->00:02.000 line:0\n1 --> 2\n\n00:03.000 -->00:04.000\n"),
         ("e.srt", "1\n00:00:00,500 --> 00:00:02,000\nx\n\n2\n00:00:03,000 --> 00:00:04,000\ny\n"),
     ],
 )
@@ -90,6 +96,32 @@ def test_every_form_gives_the_same_events(tmp_path, video, name, text):
 def test_bad_events_are_refused_by_name(run, video, tmp_path, spans, message):
     with pytest.raises(vidlex.VidlexError, match=rf"e\.json.*{message}"):
         vidlex.describe(video, model=run, events=write_json(tmp_path / "e.json", spans))
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("e.csv", "video,start,end\nother,0,1\n", "only for other"),
+        ("e.csv", "video,start,end\nelsewhere/Clip.mp4,0,1\n", "only for elsewhere/Clip"),
+        ("e.csv", "id,start,end\nother,0,1\nthird,1,2\n", "only for other, third"),
+        ("e.json", '{"video": "other.mp4", "events": [{"id": 1, "start": 0, "end": 1}]}', "other"),
+        ("e.csv", "start_frame,end_frame\n0,10\n", "'start_frame' gives no"),
+        ("e.vtt", "WEBVTT\n\n00:00.0 --> 00:01.0\nx\n\n00:01.0 -> 00:02.0\ny\n", "line 6"),
+    ],
+)
+def test_events_are_never_another_videos_or_lost(tmp_path, video, name, text, message):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(vidlex.VidlexError, match=f"{name}.*{message}"):
+        read_events(tmp_path / name, video, 6.5)
+
+
+def test_subtitles_that_exist_are_kept_unless_the_user_says_otherwise(run, video, tmp_path):
+    (subtitles := tmp_path / "mine.vtt").write_text("my own work")
+    with pytest.raises(vidlex.VidlexError, match=r"mine\.vtt exists.*--overwrite"):
+        vidlex.describe(video, model=run, subtitles=subtitles)
+    assert subtitles.read_text() == "my own work"
+    vidlex.describe(video, model=run, subtitles=subtitles, overwrite=True)
+    assert subtitles.read_text().startswith("WEBVTT")
 
 
 def test_subtitles_keep_text_as_text_and_overwrite_no_input(run, video):

@@ -43,6 +43,17 @@ def test_msvd_is_fetched_whole_and_a_retry_keeps_finished_files(tmp_path, site):
     assert list(folder.parent.iterdir()) == [folder]
 
 
+@pytest.mark.parametrize("name", ["data", ".data.download/unpacked"])
+def test_a_folder_that_it_did_not_make_is_kept(tmp_path, site, name):
+    served, url = site
+    (served / "a.txt").write_text("theirs")
+    (tmp_path / name).mkdir(parents=True)
+    (tmp_path / name / "a.txt").write_text("mine")
+    with pytest.raises(vidlex.VidlexError, match="Move"):
+        download([f"{url}/a.txt"], tmp_path / "data")
+    assert (tmp_path / name / "a.txt").read_text() == "mine"
+
+
 @pytest.mark.parametrize("link", [False, True])
 def test_an_archive_cannot_write_outside_its_folder(tmp_path, site, link):
     served, url = site

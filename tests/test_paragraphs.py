@@ -4,7 +4,6 @@ import pytest
 from support import cli, write_json
 
 import vidlex
-from vidlex.data.paragraphs import read_predicted, read_reference
 from vidlex.metrics.baselines import with_shuffled_events
 from vidlex.metrics.paragraphs import diversity
 from vidlex.report.timeline import with_repeats_marked
@@ -42,41 +41,6 @@ def test_diversity_pools_a_videos_sentences_and_never_crosses_them():
         "a b c d",
         '&lt;x&gt; <mark class="repeat">a b c d</mark> e',
     ]
-
-
-EVENTS = [
-    {"sentence": "it stops.", "timestamp": [5, 9]},
-    {"sentence": "a dog runs.", "timestamp": [0, 6]},
-]
-
-
-@pytest.mark.parametrize(
-    ("name", "text"),
-    [
-        ("p.json", json.dumps({"version": "1", "results": {"v": EVENTS}})),
-        ("p.json", json.dumps({"v": EVENTS})),
-        ("p.json", json.dumps({"v": ["a dog runs.", "it stops."]})),
-        ("p.json", json.dumps({"v": "a dog runs. it stops."})),
-        (
-            "p.json",
-            json.dumps(
-                {"v": {"timestamps": [[5, 9], [0, 6]], "sentences": ["it stops.", "a dog runs."]}}
-            ),
-        ),
-        ("p.json", json.dumps([{"image_id": "v", "caption": "a dog runs. it stops."}])),
-        ("p.csv", "\ufeffVideo;Caption;Start;End\r\nv;it stops.;5;9\r\n\r\nv;a dog runs.;0;6\r\n"),
-    ],
-)
-def test_every_form_gives_the_same_paragraph(tmp_path, name, text):
-    (tmp_path / name).write_text(text, encoding="utf-8", newline="")
-    assert read_predicted(tmp_path / name) == {"v": ["a dog runs.", "it stops."]}
-
-
-def test_references_keep_events_with_equal_times_and_tell_alternatives_apart(tmp_path):
-    twice = {"v": {"timestamps": [[0, 1], [0, 1]], "sentences": ["a", "b"]}, "w": ["c", "d"]}
-    assert read_reference(write_json(tmp_path / "r.json", twice)) == {"v": ["a b"], "w": ["c", "d"]}
-    (tmp_path / "r.csv").write_text("video,caption,start,end\nv,a,0,1\nv,b,0,1\nv,c,1,2\n")
-    assert read_reference(tmp_path / "r.csv") == {"v": ["a c", "b c"]}
 
 
 @pytest.fixture

@@ -9,7 +9,8 @@ from support import write_json
 
 from vidlex.core.errors import VidlexError
 from vidlex.data import documents
-from vidlex.data.records import read_records, seconds
+from vidlex.data.records import read_records
+from vidlex.data.values import seconds
 
 CLEAN = [("007", "a café, at night"), ("b 2", "None")]
 

@@ -81,10 +81,32 @@ def test_compare_on_a_subset_with_long_tail_metrics(files, tmp_path):
     rouge = result["ROUGE-L"]
     assert rouge["b"] == 100
     assert rouge["difference"] == pytest.approx(100 - rouge["a"])
-    assert 0 < rouge["interval"][0] <= rouge["difference"] <= rouge["interval"][1]
-    assert result["novel captions"]["difference"] == -100
+    assert (rouge["interval"], rouge["p"]) == (None, None)  # two clips are too few to say
+    assert result["novel captions"]["b"] == 100  # the scored clips are no training captions
     with pytest.raises(vidlex.VidlexError, match=r"Only one of .* has c"):
         vidlex.compare(worse, *files, subset=True)
+
+
+def test_compare_tests_twenty_videos_and_draws_their_segments_together(tmp_path):
+    def p_value(videos, segments):
+        clips = [(f"v{video}", n) for video in range(videos) for n in range(segments)]
+        rows = "".join(f"{video},кот спит {video} {n},{n},{n + 1}\n" for video, n in clips)
+        (tmp_path / "truths.csv").write_text(f"video,caption,start,end\n{rows}", encoding="utf-8")
+        a, b = (
+            write_json(tmp_path / f"{text}.json", {f"{v}#{n + 1}": text for v, n in clips})
+            for text in ("пёс", "кот спит")
+        )
+        return vidlex.compare(a, b, tmp_path / "truths.csv")["ROUGE-L"]["p"]
+
+    assert p_value(20, 1) < 0.01
+    assert p_value(2, 15) is None
+
+
+def test_the_signature_says_how_another_language_was_scored(tmp_path):
+    path = write_json(tmp_path / "a.json", {"a": "小猫在窗台上睡觉", "b": "孩子们踢足球"})
+    done = cli("score", path, path, "--json")
+    assert json.loads(done.stdout) == pytest.approx({"BLEU-4": 100, "ROUGE-L": 100, "CIDEr": 1000})
+    assert "by characters" in done.stderr
 
 
 def test_published_msvd_scores(real, tmp_path):

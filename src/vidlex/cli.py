@@ -46,16 +46,14 @@ def _print_scores(scores: dict[str, float]) -> None:
         print(f"{metric:<{width}}{value:8.{0 if isinstance(value, int) else 2}f}")
 
 
-def _print_signature(paragraph: bool, normalisation: str | None, as_json: bool) -> None:
-    """How paragraphs were normalised is always said: beside JSON, on standard error."""
-    from vidlex.metrics import coco, paragraphs
+def _print_signature(signature: str, as_json: bool) -> None:
+    """Beside JSON it goes to standard error, and only if the scoring was not the usual one."""
+    from vidlex.metrics import coco
 
-    if paragraph:
-        print(
-            paragraphs.signature(normalisation or "letters"), file=sys.stderr if as_json else None
-        )
-    elif not as_json:
-        print(coco.SIGNATURE)
+    if not as_json:
+        print(signature)
+    elif signature != coco.signature():
+        print(signature, file=sys.stderr)
 
 
 def _print_videos(
@@ -96,7 +94,7 @@ def score(
         normalisation=normalisation,
     )
     (_print_json if as_json else _print_scores)(scores)
-    _print_signature(paragraph, normalisation, as_json)
+    _print_signature(scores.signature, as_json)
 
 
 @app.command()
@@ -110,7 +108,7 @@ def compare(
     normalisation: Normalisation = None,
     as_json: Json = False,
 ) -> None:
-    """Test whether system B differs from system A, by a paired bootstrap over clips."""
+    """Test whether system B differs from system A, by a paired bootstrap over videos."""
     results = vidlex.compare(
         a,
         b,
@@ -120,22 +118,29 @@ def compare(
         paragraph=paragraph,
         normalisation=normalisation,
     )
-    _print_signature(paragraph, normalisation, as_json)
+    _print_signature(results.signature, as_json)
     if as_json:
         return _print_json(results)
     print(f"{'':<16}{'A':>8}{'B':>8}{'B - A':>8}{'95% interval':>20}{'p':>8}")
     for metric, row in results.items():
-        interval = "{:+.2f} to {:+.2f}".format(*row["interval"])
         figures = f"{row['a']:8.2f}{row['b']:8.2f}{row['difference']:+8.2f}"
-        print(f"{metric:<16}{figures}{interval:>20}{row['p']:8.3f}")
+        if row["p"] is None:
+            print(f"{metric:<16}{figures}{'too few videos to say':>28}")
+        else:
+            interval = "{:+.2f} to {:+.2f}".format(*row["interval"])
+            print(f"{metric:<16}{figures}{interval:>20}{row['p']:8.3f}")
 
 
 @app.command()
 def check(folder: Path, as_json: Json = False) -> None:
-    """Audit a data set's captions, videos, features and splits. Nothing is changed."""
+    """Audit a data set's captions, videos, features and splits. Exit with 1 if it is unusable."""
     report = vidlex.check(folder)
-    if as_json:
-        return _print_json(report)
+    (_print_json if as_json else _print_audit)(report)
+    if not report["usable"]:
+        raise VidlexError(f"{folder} cannot be used for a study. {report['error']}")
+
+
+def _print_audit(report: dict[str, Any]) -> None:
     print(f"Layout: {report['layout']}", *report["notes"], sep="\n")
     for split, counts in report["counts"].items():
         print(f"{split}: " + ", ".join(f"{count:,} {name}" for name, count in counts.items()))
@@ -145,7 +150,10 @@ def check(folder: Path, as_json: Json = False) -> None:
         groups[finding["kind"], finding["action"]].append(f"\n  {finding['item']}{detail}")
     for (kind, action), items in groups.items():
         print(f"\n{kind}: {len(items):,} {action}{some(items, 30)}")
-    print("\n--json lists every item." if groups else "No faults found.")
+    if groups:
+        print("\n--json lists every item.")
+    elif report["usable"]:
+        print("No faults found.")
 
 
 @app.command()
@@ -168,10 +176,15 @@ def describe(
         Path | None, typer.Option(help="Event times. By default, each shot is an event.")
     ] = None,
     subtitles: Annotated[Path | None, typer.Option(help="A WebVTT file to write.")] = None,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace the subtitles if they exist.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Write a paragraph about a video, with a sentence for each event."""
-    work = partial(vidlex.describe, video, model=model, events=events, subtitles=subtitles)
+    work = partial(
+        vidlex.describe, video, model=model, events=events, subtitles=subtitles, overwrite=overwrite
+    )
     _print_videos(work, "{timestamp[0]:.2f}\t{timestamp[1]:.2f}\t{sentence}", as_json)
 
 

@@ -24,16 +24,16 @@ def describe(
     model: str | Path,
     events: str | Path | None = None,
     subtitles: str | Path | None = None,
+    overwrite: bool = False,
 ) -> list[dict[str, Any]]:
     """`{"timestamp": [start, end], "sentence": text}` for each event, by start time.
 
-    Without a file of `events`, each shot is one. `subtitles` is a WebVTT file to write.
+    Without a file of `events`, each shot is one. `subtitles` is a WebVTT file to write. If it
+    exists, it is replaced only with `overwrite`.
     """
     video = Path(video)
-    if subtitles and Path(subtitles).suffix.lower() != ".vtt":  # so that no video is overwritten
-        raise VidlexError(f"{subtitles}: the name of a WebVTT file must end in .vtt.")
-    if subtitles and events and Path(subtitles).resolve() == Path(events).resolve():
-        raise VidlexError(f"{subtitles} holds the events; write the subtitles to another file.")
+    if subtitles:
+        _require_writable(Path(subtitles), events, overwrite)
     run, extractors = load_run(Path(model), PARAGRAPHS)
     with VideoFile(video) as file:
         duration = file.duration
@@ -56,11 +56,21 @@ def describe(
     [sentences] = write(run.model, [seen], run.beam)
     results = [{"timestamp": list(s), "sentence": t} for s, t in zip(spans, sentences, strict=True)]
     if subtitles:
+        _require_writable(Path(subtitles), events, overwrite)  # it may have appeared meanwhile
         try:
             write_text(Path(subtitles), webvtt(results))
         except OSError as error:
             raise VidlexError(f"Cannot write {subtitles}: {error.strerror}") from None
     return results
+
+
+def _require_writable(subtitles: Path, events: str | Path | None, overwrite: bool) -> None:
+    if subtitles.suffix.lower() != ".vtt":  # so that no video is overwritten
+        raise VidlexError(f"{subtitles}: the name of a WebVTT file must end in .vtt.")
+    if events and subtitles.resolve() == Path(events).resolve():
+        raise VidlexError(f"{subtitles} holds the events; write the subtitles to another file.")
+    if subtitles.exists(follow_symlinks=False) and not overwrite:
+        raise VidlexError(f"{subtitles} exists. Choose another name, or give --overwrite.")
 
 
 def webvtt(events: Sequence[dict[str, Any]]) -> str:

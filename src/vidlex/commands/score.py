@@ -2,26 +2,42 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from vidlex.core.errors import VidlexError, some
-from vidlex.data.documents import reading
-from vidlex.data.paragraphs import read_predicted, read_reference
-from vidlex.data.records import read_records
-from vidlex.metrics.bootstrap import bootstrap
-from vidlex.metrics.coco import coco_measures
+from vidlex.data.names import Videos
+from vidlex.data.pairing import Clip, pair
+from vidlex.data.records import read_sheet, records_of
+from vidlex.metrics import coco, paragraphs
+from vidlex.metrics.bootstrap import MIN_VIDEOS, bootstrap
 from vidlex.metrics.java import require_java
 from vidlex.metrics.longtail import DISTINCT, LongTail, distinct_words
 from vidlex.metrics.measure import Measure
-from vidlex.metrics.paragraphs import paragraph_measures
 from vidlex.text.frequency import FrequencyConfig, build_vocabulary
+from vidlex.text.language import Language, language_of
 from vidlex.text.paragraphs import NORMALISATIONS, normalise
 from vidlex.text.tokens import tokenize
 from vidlex.text.vocabulary import TextConfig
 
 type File = str | Path
+
+
+class Results[Value](dict[str, Value]):
+    """A value for each metric, and the `signature` that says how they were computed."""
+
+    signature = ""
+
+
+class _Measured(NamedTuple):
+    clips: list[Clip]
+    captions: list[list[str]]  # of each system
+    measures: list[dict[str, Measure]]  # of each system
+    signature: str
 
 
 def score(
@@ -31,8 +47,8 @@ def score(
     train: Sequence[File] | None = None,
     paragraph: bool = False,
     normalisation: str | None = None,
-) -> dict[str, float]:
-    """BLEU-4, METEOR, ROUGE-L and CIDEr, times 100.
+) -> Results[float]:
+    """BLEU-4, METEOR (in English only), ROUGE-L and CIDEr, times 100.
 
     A clip without a prediction is an error, unless `subset` is set. Files of training captions in
     `train` add the long-tail metrics; one that is undefined for these captions is left out.
@@ -40,9 +56,13 @@ def score(
     `normalisation` is `letters`, unless `punctuation` is asked for.
     """
     protocol = _protocol(paragraph, normalisation, train)
-    [captions], [measures] = _measure([predictions], references, subset, train, protocol)
-    scores = {name: m.value for name, m in measures.items() if not math.isnan(m.value)}
-    return scores | {DISTINCT: distinct_words(captions)} if train else scores
+    measured = _measure([predictions], references, subset, train, protocol)
+    values = {name: measure.value for name, measure in measured.measures[0].items()}
+    scores = Results({name: value for name, value in values.items() if not math.isnan(value)})
+    if train:
+        scores[DISTINCT] = distinct_words(measured.captions[0])
+    scores.signature = measured.signature
+    return scores
 
 
 def compare(
@@ -53,22 +73,28 @@ def compare(
     train: Sequence[File] | None = None,
     paragraph: bool = False,
     normalisation: str | None = None,
-) -> dict[str, dict[str, Any]]:
-    """For each metric: both scores, the `difference` B − A, its 95% `interval` and `p`."""
+) -> Results[dict[str, Any]]:
+    """For each metric: both scores, the `difference` B − A, its 95% `interval` and `p`.
+
+    The last two are None for fewer than 20 videos, which are too few to tell.
+    """
     protocol = _protocol(paragraph, normalisation, train)
-    _, (first, second) = _measure([a, b], references, subset, train, protocol)
-    estimates = {name: bootstrap([second[name]], [first[name]]) for name in first}
-    return {
-        name: {
-            "a": first[name].value,
-            "b": second[name].value,
-            "difference": estimate.value,
-            "interval": [estimate.low, estimate.high],
-            "p": estimate.p,
-        }
-        for name, estimate in estimates.items()
-        if not math.isnan(estimate.value)
-    }
+    measured = _measure([a, b], references, subset, train, protocol)
+    first, second = measured.measures
+    names, videos = np.unique([clip.video for clip in measured.clips], return_inverse=True)
+    results: Results[dict[str, Any]] = Results()
+    for name in first:
+        difference = second[name].value - first[name].value
+        if math.isnan(difference):
+            continue
+        results[name] = {"a": first[name].value, "b": second[name].value, "difference": difference}
+        if len(names) < MIN_VIDEOS:
+            results[name] |= {"interval": None, "p": None}
+        else:
+            estimate = bootstrap([second[name]], [first[name]], videos)
+            results[name] |= {"interval": [estimate.low, estimate.high], "p": estimate.p}
+    results.signature = measured.signature
+    return results
 
 
 def _protocol(paragraph: bool, normalisation: str | None, train: object) -> str | None:
@@ -90,86 +116,50 @@ def _measure(
     subset: bool,
     train: Sequence[File] | None,
     protocol: str | None,
-) -> tuple[list[list[Any]], list[dict[str, Measure]]]:
+) -> _Measured:
     require_java()
-    truths = _read_references(references, protocol)
-    outputs = []
-    for path in map(Path, systems):
-        outputs.append(_read_paragraphs(path, truths) if protocol else _read_captions(path))
-        _require_pairs(path, outputs[-1], truths, subset)
-    if unpaired := outputs[0].keys() ^ outputs[-1].keys():
+    files = list(map(Path, references))
+    paired = [pair(Path(system), files, bool(protocol), subset) for system in systems]
+    if unpaired := paired[0].keys() ^ paired[-1].keys():
         raise VidlexError(f"Only one of {some(systems)} has {some(sorted(unpaired))}.")
-    clips = sorted(outputs[0])
-    captions = [[output[clip] for clip in clips] for output in outputs]
-    groups = [truths[clip] for clip in clips]
+    clips = sorted(paired[0])
+    sentences = [[pairs[clip].prediction for clip in clips] for pairs in paired]
+    captions = [[" ".join(paragraph) for paragraph in system] for system in sentences]
+    truths = [paired[0][clip].references for clip in clips]
+    language = language_of(chain.from_iterable(truths))
+
     if protocol:
-        return captions, paragraph_measures(captions, groups, protocol)
-    long_tail = _long_tail(train, groups) if train else None
-    measures = coco_measures(captions, groups)
+        english = language == Language.ENGLISH
+        truths = [[t for t in group if normalise(t, protocol, english=english)] for group in truths]
+        if empty := [clip for clip, group in zip(clips, truths, strict=True) if not group]:
+            raise VidlexError(f"{some(files)}: no reference has any letters for {some(empty)}.")
+        measures = paragraphs.paragraph_measures(sentences, truths, protocol)
+        return _Measured(clips, captions, measures, paragraphs.signature(protocol, language))
+
+    long_tail = _long_tail(train, clips, truths, language) if train else None
+    measures = coco.coco_measures(captions, truths)
     if long_tail:
         measures = [m | long_tail(texts) for m, texts in zip(measures, captions, strict=True)]
-    return captions, measures
+    return _Measured(clips, captions, measures, coco.signature(language))
 
 
-def _read_references(paths: Sequence[File], protocol: str | None) -> dict[str, list[str]]:
-    if not paths:
-        raise VidlexError("Give at least one file of references.")
-    truths: dict[str, list[str]] = defaultdict(list)
-    for path in dict.fromkeys(map(Path, paths)):
-        if protocol:
-            for video, texts in read_reference(path).items():
-                truths[video] += [text for text in texts if normalise(text, protocol)]
-        else:
-            for record in read_records(path):
-                truths[record.video].extend([record.caption] if record.caption.strip() else [])
-    if empty := [clip for clip, texts in truths.items() if not texts]:
-        letters = " of the letters a to z" * (protocol == "letters")
-        raise VidlexError(f"{some(paths)}: every reference is empty{letters} for {some(empty)}.")
-    return truths
-
-
-def _read_captions(path: Path) -> dict[str, Any]:
-    captions: dict[str, str] = {}
-    for record in read_records(path):
-        if record.video in captions:
-            raise VidlexError(f"{path}, {record.where}: a second prediction for {record.video}.")
-        captions[record.video] = record.caption
-    return captions
-
-
-def _read_paragraphs(path: Path, truths: Mapping[str, object]) -> dict[str, Any]:
-    """ActivityNet's ids are written both with and without `v_`."""
-    spellings = {video.removeprefix("v_"): video for video in truths}
-    paragraphs: dict[str, list[str]] = {}
-    for name, sentences in read_predicted(path).items():
-        video = name if name in truths else spellings.get(name.removeprefix("v_"), name)
-        if paragraphs.setdefault(video, sentences) is not sentences:
-            raise VidlexError(f"{path}: a second prediction for {video}.")
-    return paragraphs
-
-
-def _require_pairs(
-    path: Path, found: Mapping[str, object], truths: Mapping[str, object], subset: bool
-) -> None:
-    if unknown := [clip for clip in found if clip not in truths]:
-        raise VidlexError(
-            f"{path}: no references for {some(unknown)}. The references have {some(truths, 3)}."
-        )
-    if not subset and (missing := [clip for clip in truths if clip not in found]):
-        raise VidlexError(
-            f"{path}: no prediction for {some(missing)}. To score only the rest, give --subset."
-        )
-
-
-def _long_tail(paths: Sequence[File], references: Sequence[Sequence[str]]) -> LongTail:
+def _long_tail(
+    paths: Sequence[File], clips: list[Clip], truths: list[list[str]], language: Language
+) -> LongTail:
+    """Built from the training videos in these files. A scored video is never one of them."""
+    scored = Videos(clip.video for clip in clips)
+    paths = [paths] if isinstance(paths, str | Path) else paths
+    spoken = "Chinese" if language == Language.UNSPACED else "English"  # for VATEX
     videos = defaultdict(list)
-    for path in map(Path, [paths] if isinstance(paths, str | Path) else paths):
-        for record in read_records(path):
-            with reading(path, record.where):
-                if record.split() in (None, "train") and record.caption.strip():
-                    videos[record.video].append(record.caption)
+    for path in map(Path, paths):
+        records = records_of(read_sheet(path), known=scored, language=spoken, for_training=True)
+        held_out = scored.match((record.video for record in records), path)
+        for record in records:
+            is_training = record.split in (None, "train") and record.video not in held_out
+            if is_training and record.caption.strip():
+                videos[record.video].append(record.caption)
     if not videos:
-        raise VidlexError(f"{some(paths)}: no training captions.")
+        raise VidlexError(f"{some(paths)}: no training captions, apart from the scored videos'.")
     tokens = [[tokenize(text) for text in texts] for texts in videos.values()]
     classes = build_vocabulary(tokens, TextConfig(), FrequencyConfig()).classes["ratio"]
-    return LongTail(references, classes, (text for texts in videos.values() for text in texts))
+    return LongTail(truths, classes, chain.from_iterable(videos.values()))

@@ -1,92 +1,128 @@
 """The times of one video's events, from JSON, a table, subtitles or plain pairs."""
 
 import re
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from vidlex.core.errors import VidlexError, some
-from vidlex.data.documents import is_json, read_json, read_text, reading
-from vidlex.data.records import COLUMNS, seconds
-from vidlex.data.tables import find_header, lines_of, match_headings, read_table
-from vidlex.video.files import without_suffix
+from vidlex.data.columns.times import read_spans, refuse_unread_times
+from vidlex.data.columns.videos import read_videos, video_headings
+from vidlex.data.documents import is_json, read_text, reading
+from vidlex.data.headings import KEY, names_videos, squeezed, time_heading
+from vidlex.data.json_rows import json_sheet
+from vidlex.data.names import Videos, parse_name
+from vidlex.data.sheet import Row, Sheet
+from vidlex.data.tables import find_header, lines_of, read_table
 
-_TIMES = ("start", "end")
-# Here a column called id or name labels the events.
-_COLUMNS = {name: COLUMNS[name] for name in _TIMES}
-_COLUMNS["video"] = tuple(word for word in COLUMNS["video"] if word not in ("id", "name"))
-_LISTS = ("timestamps", "events", "segments", "annotations", "results", "database")
+_CLOCK = r"\d+(?::\d+){1,2}(?:[.,]\d+)?"
+_CUE = re.compile(rf"\s*({_CLOCK})\s*-->\s*({_CLOCK})(?!\S)")
+_EVENT_NUMBER = re.compile(r"(e|ev|evt|event|s|seg|segment|shot|scene|cue|step)?[\W_]?\d+", re.I)
 
 
 def read_events(path: Path, video: Path, duration: float) -> list[tuple[float, float]]:
-    """In the file's order. Where it has several videos, those of the one with this name."""
-    spans = []
-    rows = _json_rows(path, read_json(path), video) if is_json(path) else _text_rows(path, video)
-    for where, pair in rows:
-        with reading(path, where):
-            if not isinstance(pair, list) or len(pair) != 2:
-                raise ValueError("expected a start and an end")
-            start, end = map(seconds, pair)
-            if not 0 <= start <= end:
-                raise ValueError(f"the event runs from {start:g} to {end:g} s")
-            if start > duration:
-                raise ValueError(
-                    f"the event starts at {start:g} s, and the video lasts {duration:g} s"
-                )
-        spans.append((start, end))
-    if not spans:
-        raise VidlexError(f"{path} has no events.")
-    return spans
+    """In the file's order. Where it names videos, only this video's."""
+    sheet = _own_rows(_read_sheet(path), video)
+    spans = read_spans(sheet)
+    if not any(spans):
+        refuse_unread_times(sheet, [video.name] * len(spans), always=True)
+        raise VidlexError(f"{path} has no events, each with a start and an end.")
+    events = []
+    for (where, _), span in zip(sheet.rows, spans, strict=True):
+        with reading(path, re.sub("^item", "event", where)):
+            events.append(_checked(span, duration))
+    return events
 
 
-def _own_name(path: Path, names: list[str], video: Path) -> str:
-    def plain(name: str) -> str:
-        return without_suffix(re.split(r"[\\/]", name)[-1]).removeprefix("v_")
-
-    for same in (str, str.casefold):
-        if found := [name for name in names if same(plain(name)) == same(plain(video.name))]:
-            return found[0]
-    raise VidlexError(f"{path} has no events for {video.stem}, only for {some(names)}.")
-
-
-def _json_rows(path: Path, document: Any, video: Path) -> Iterator[tuple[str, Any]]:
-    while isinstance(document, dict):
-        parts = {key.lower(): value for key, value in document.items()}
-        name = next((name for name in _LISTS if name in parts), None)
-        document = parts[name] if name else document[_own_name(path, list(document), video)]
-    if not isinstance(document, list):
-        raise VidlexError(f"{path}: expected a list of events, each a start and an end.")
-    rows = []
-    for number, item in enumerate(document, 1):
-        fields = {"pair": item}
-        if isinstance(item, dict):
-            columns = _COLUMNS | {"pair": ("timestamp", "segment")}
-            values = list(item.values())
-            fields = {name: values[n] for name, n in match_headings(list(item), columns).items()}
-        rows.append((f"event {number}", fields))
-    yield from _own_rows(path, rows, video)
+def _checked(span: tuple[float, float] | None, duration: float) -> tuple[float, float]:
+    if span is None:
+        raise ValueError("expected a start and an end")
+    start, end = span
+    if not 0 <= start <= end:
+        raise ValueError(f"the event runs from {start:g} to {end:g} s")
+    if start > duration:
+        raise ValueError(f"the event starts at {start:g} s, and the video lasts {duration:g} s")
+    return span
 
 
-def _own_rows(path: Path, rows: list[tuple[str, dict]], video: Path) -> Iterator[tuple[str, Any]]:
-    names = list(dict.fromkeys(str(fields["video"]) for _, fields in rows if "video" in fields))
-    own = _own_name(path, names, video) if len(names) > 1 else None
-    for where, fields in rows:
-        if own is None or str(fields.get("video")) == own:
-            yield where, fields.get("pair", [fields[name] for name in _TIMES if name in fields])
-
-
-def _text_rows(path: Path, video: Path) -> Iterator[tuple[str, Any]]:
+def _read_sheet(path: Path) -> Sheet:
+    if is_json(path):
+        return json_sheet(path, "reference")
     text = read_text(path)
-    if find_header(text, _COLUMNS, _TIMES):
-        table = read_table(path, text, _COLUMNS, _TIMES)
-        yield from _own_rows(path, [(f"line {line}", fields) for line, fields in table], video)
-        return
-    subtitles = "-->" in text
-    for number, line in enumerate(lines_of(text), 1):
-        if subtitles and (cue := re.match(r"\s*(\S+)\s+-->\s+(\S+)", line)):
-            yield f"line {number}", list(cue.groups())
-        elif not subtitles and line.strip(" \t,;") and not line.startswith("#"):
-            cells = re.split(
-                r"\s*[;\t]\s*|,?\s+" if re.search(r"[;\s]", line.strip()) else ",", line.strip()
-            )
-            yield f"line {number}", [cell.strip('"') for cell in cells if cell]
+    lines = lines_of(text)
+    if any(map(_CUE.match, lines)):
+        return Sheet(path, _cues(path, lines))
+    if header := find_header(text, _is_header):
+        return Sheet(path, list(read_table(path, text, header)))
+    rows = [
+        (f"line {number}", {"timestamp": _pair(line.strip())})
+        for number, line in enumerate(lines, 1)
+        if line.strip(" \t,;") and not line.startswith(("#", "WEBVTT"))
+    ]
+    return Sheet(path, rows)
+
+
+def _is_header(cells: list[str]) -> bool:
+    headings = [heading for cell in cells if (heading := time_heading(cell))]
+    has_pairs = len(cells) > 1 and any(h.part == "both" and h.per_second for h in headings)
+    return has_pairs or {heading.part for heading in headings} >= {"start", "end"}
+
+
+def _pair(line: str) -> list[str]:
+    """A comma parts the two times only where nothing else does: `0,5 2` has a decimal comma."""
+    separator = r"\s*(?:[;\t]|-->)\s*|,?\s+" if re.search(r"[;\s>]", line) else ","
+    return [cell.strip('"') for cell in re.split(separator, line) if cell]
+
+
+def _cues(path: Path, lines: list[str]) -> list[Row]:
+    """The timing lines of WebVTT or SRT. An arrow below one, or in a note, is only text."""
+    rows: list[Row] = []
+    in_text = False
+    for number, line in enumerate(lines, 1):
+        if not line.strip():
+            in_text = False
+        elif cue := _CUE.match(line):
+            rows.append((f"line {number}", {"timestamp": list(cue.groups())}))
+            in_text = True
+        elif line.startswith(("NOTE", "STYLE")):
+            in_text = True
+        elif not in_text and re.match(r"\s*\d\S*\s*[-–—]+\s*>", line):
+            raise VidlexError(f"{path}, line {number}: expected 00:00:01.000 --> 00:00:02.000.")
+    return rows
+
+
+def _own_rows(sheet: Sheet, video: Path) -> Sheet:
+    headings = video_headings(sheet)
+    if not headings:
+        return sheet
+    # A link is known by its own path and by that of the file behind it.
+    paths = [video.absolute().as_posix(), video.resolve().as_posix()]
+    names = read_videos(sheet, Videos(paths), timed=True)
+    own = set().union(*(Videos([path]).match(names, sheet.path) for path in paths))
+    is_label = headings[0] != KEY and not names_videos(headings[0])
+    if is_label and _only_label_events(sheet.path, headings[0], names, own):
+        return sheet
+    if not own:
+        advice = f" If {headings[0]!r} labels the events, call it 'label'." if is_label else ""
+        others = some(dict.fromkeys(names))
+        raise VidlexError(
+            f"{sheet.path} has no events for {video.name}, only for {others}.{advice}"
+        )
+    if len({parse_name(name).loose[:-1] for name in own}) > 1:
+        raise VidlexError(
+            f"{sheet.path}: {some(sorted(own))} could each be {video}. "
+            "Give every row's video with its folder."
+        )
+    rows = [row for row, name in zip(sheet.rows, names, strict=True) if name in own]
+    return Sheet(sheet.path, rows)
+
+
+def _only_label_events(path: Path, heading: str, names: list[str], own: set[str]) -> bool:
+    """Whether a column `id` or `name` labels the events, rather than naming their videos."""
+    if len(set(names)) < len(names) or any(parse_name(name).suffix for name in names):
+        return False
+    numbered = all(map(_EVENT_NUMBER.fullmatch, names))
+    if own and numbered and len(names) > 1:
+        raise VidlexError(
+            f"{path}: {heading!r} could number the events or name the videos. "
+            "Call it 'label' or 'video'."
+        )
+    return not own and (numbered or squeezed(heading) == "name")

@@ -9,7 +9,7 @@ from vidlex.data.documents import files_in, read_json
 from vidlex.data.media import MediaIndex
 from vidlex.data.readers import activitynet, msrvtt, msvd, own, youcook2
 from vidlex.data.source import Source
-from vidlex.data.splits import complete_splits
+from vidlex.data.splits import split_and_audit
 
 MAX_CLIPS, MAX_CAPTIONS = 500_000, 2_000_000
 
@@ -29,7 +29,9 @@ def detect_layout(folder: Path) -> Any:
 def _has_timestamps(path: Path) -> bool:
     document = read_json(path)
     entries = document.values() if isinstance(document, dict) else ()
-    return any(isinstance(entry, dict) and "timestamps" in entry for entry in entries)
+    return any(
+        isinstance(entry, dict) and {"timestamps", "duration"} <= set(entry) for entry in entries
+    )
 
 
 def _check_size(corpus: Corpus, folder: Path) -> None:
@@ -42,8 +44,8 @@ def _check_size(corpus: Corpus, folder: Path) -> None:
             raise VidlexError(f"{folder} has {count:,} {name}; the limit is {limit:,}.")
 
 
-def read_corpus(folder: Path, source: Source) -> Corpus:
-    """The annotations as they stand, with three splits and each video's file, not yet audited."""
+def read_annotations(folder: Path, source: Source) -> Corpus:
+    """The annotations as they stand, and each video's file. Videos without a split are in train."""
     if not folder.is_dir():
         raise VidlexError(f"{folder} is not a folder.")
     reader = BENCHMARKS.get(source.layout, own)
@@ -53,12 +55,17 @@ def read_corpus(folder: Path, source: Source) -> Corpus:
     corpus: Corpus = reader.read(folder, source, media)
     _check_size(corpus, folder)
     corpus.videos.sort(key=lambda video: video.id)  # the order of rows must not change a result
-    complete_splits(corpus, source.seed)
     corpus.listed = {split: len(corpus.split(split)) for split in SPLITS}
     captioned = {video.file for video in corpus.videos}
     corpus.findings += [
         Finding("video without captions", file, "left out")
-        for file in media.files
+        for file in media.places
         if file not in captioned
     ]
+    corpus.findings += media.skipped
     return corpus
+
+
+def read_corpus(folder: Path, source: Source) -> Corpus:
+    """The same with three splits, for a look at the data. Nothing is audited or stored."""
+    return split_and_audit(read_annotations(folder, source), source.seed)

@@ -1,42 +1,43 @@
-"""Finding the video file that a caption file means."""
+"""The video files in a data set's folder."""
 
-import unicodedata
 from collections import defaultdict
-from pathlib import Path, PurePosixPath
+from functools import cache
+from pathlib import Path
 
-from vidlex.core.errors import VidlexError, some
-from vidlex.video.files import video_files, without_suffix
+from vidlex.core.corpus import Finding
+from vidlex.data.names import Videos
+from vidlex.video.files import scan
 
 
-class MediaIndex:
-    """Looks a video up by its path, or any tail of it, with or without the suffix."""
+class MediaIndex(Videos):
+    """Paths are relative to the folder. A file that links show in several places counts once."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.files = [path.relative_to(folder).as_posix() for path in video_files(folder)]
-        self._exact: dict[str, list[str]] = defaultdict(list)
-        self._any_case: dict[str, list[str]] = defaultdict(list)
-        for file in self.files:
-            # macOS stores accents decomposed, and spreadsheets compose them.
-            for tail in _tails(unicodedata.normalize("NFC", file)):
-                for key in (tail, without_suffix(tail)):
-                    self._exact[key].append(file)
-                    self._any_case[key.casefold()].append(file)
+        found = scan(folder)
+        self.skipped = [
+            Finding("skipped file", path.relative_to(folder).as_posix(), "left out", reason)
+            for path, reason in found.skipped.items()
+        ]
 
-    def find(self, name: str) -> str | None:
-        for tail in _tails(name.replace("\\", "/")):
-            matches = self._exact.get(tail) or self._any_case.get(tail.casefold(), [])
-            # A longer name than the file's own path may be an absolute one. It must then hold the
-            # whole of that path, or cats/1.mp4 would find dogs/1.mp4.
-            whole = [m for m in matches if m.count("/") == tail.count("/")]
-            matches = whole or (matches if tail == name.replace("\\", "/") else [])
-            if len(matches) > 1:
-                raise VidlexError(f"{self.folder}: {name!r} could be {some(matches)}.")
-            if matches:
-                return matches[0]
-        return None
+        real_folder = cache(Path.resolve)
+        places = defaultdict(list)
+        for path in found.videos:
+            places[real_folder(path.parent), path.name].append(path.relative_to(folder).as_posix())
+        self.places: dict[str, list[str]] = {}  # every path to a file, under its main one
+        for (parent, name), paths in places.items():
+            direct = [path for path in paths if real_folder(folder) / path == parent / name]
+            self.places[(direct or paths)[0]] = paths
+        self._main = {path: file for file, paths in self.places.items() for path in paths}
+        super().__init__(self._main)
 
+    def closest(self, name: str) -> list[str]:
+        return list({self._main[path]: path for path in super().closest(name)}.values())
 
-def _tails(path: str) -> list[str]:
-    parts = PurePosixPath(path).parts
-    return ["/".join(parts[start:]) for start in range(len(parts))]
+    def file(self, name: str) -> str | None:
+        path = self.find(name, self.folder)
+        return self._main[path] if path else None
+
+    def files(self, names: list[str], where: Path) -> dict[str, str]:
+        """The file that each of one annotation file's names means, where there is one."""
+        return {name: self._main[path] for name, path in self.match(names, where).items()}

@@ -1,152 +1,120 @@
-"""Caption files of any supported form, as one list of records."""
+"""The one reader of caption files: any supported form becomes a sheet, and a sheet records."""
 
-import math
-import re
-import unicodedata
-from collections.abc import Iterator
-from functools import cache
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from vidlex.core.corpus import Span
+from vidlex.core.corpus import Event, Span
 from vidlex.core.errors import VidlexError
-from vidlex.data.documents import is_json, read_json, read_text, reading
-from vidlex.data.tables import find_header, match_headings, read_pairs, read_table
+from vidlex.data.columns.captions import caption_headings, read_captions
+from vidlex.data.columns.splits import read_splits
+from vidlex.data.columns.times import read_spans, refuse_unread_times
+from vidlex.data.columns.videos import read_videos
+from vidlex.data.documents import is_json, read_text
+from vidlex.data.headings import Role, may_name_videos, squeezed, text_heading
+from vidlex.data.json_rows import json_sheet
+from vidlex.data.names import Videos
+from vidlex.data.sheet import Sheet, quoted
+from vidlex.data.tables import find_header, read_pairs, read_table
+from vidlex.data.values import MAX_CAPTION_CHARACTERS
 
-MAX_CAPTION_CHARACTERS = 10_000
-
-COLUMNS = {
-    "video": (
-        *("videoid", "video", "imageid", "clipid", "clip", "videoname", "videofile", "videopath"),
-        *("filename", "file", "filepath", "path", "vid", "id", "name"),
-    ),
-    "caption": (
-        *("caption", "captions", "sentence", "sentences", "description"),
-        *("prediction", "reference", "references", "text"),
-    ),
-    "split": ("split", "subset", "set", "partition"),
-    "start": ("start", "starttime", "startsec", "startseconds", "starts", "begin"),
-    "end": ("end", "endtime", "endsec", "endseconds", "ends", "stop"),
-}
-REQUIRED = ("video", "caption")
-_SPLITS = {"train": "train", "training": "train", "test": "test", "testing": "test"}
-_SPLITS |= dict.fromkeys(("val", "valid", "validate", "validation", "dev"), "val")
-_LISTS = ("annotations", "sentences", "predictions", "results", "captions", "data", "videos")
+__all__ = [
+    "MAX_CAPTION_CHARACTERS",
+    "Record",
+    "events_of",
+    "read_records",
+    "read_sheet",
+    "records_of",
+]
 
 
 class Record(NamedTuple):
-    """One caption. Only the id and the text are parsed until a caller asks for more."""
+    """One caption."""
 
-    video: str
+    video: str  # as the file spells it
     caption: str
     where: str  # "line 7" or "item 3"
-    fields: dict[str, Any]
-
-    def split(self) -> str | None:
-        value = self.fields.get("split")
-        return None if value in (None, "") else parse_split(value)
-
-    def span(self) -> Span:
-        start, end = (self.fields.get(name) in (None, "") for name in ("start", "end"))
-        if start != end:
-            raise ValueError("give both start and end, or neither")
-        return None if start else (seconds(self.fields["start"]), seconds(self.fields["end"]))
+    span: Span = None
+    split: str | None = None
+    own_event: bool = False  # even if another has the same times, as happens in ActivityNet's form
 
 
-def parse_split(value: object) -> str:
-    if (name := str(value).strip().lower()) not in _SPLITS:
-        raise ValueError(f"the split {value!r} is none of train, val and test")
-    return _SPLITS[name]
+def is_caption_header(cells: list[str]) -> bool:
+    def is_text_heading(cell: str) -> bool:
+        heading = text_heading(cell)
+        return bool(heading) and not (heading and heading.qualified and len(cell.split()) > 2)
+
+    return any(map(may_name_videos, cells)) and any(map(is_text_heading, cells))
 
 
-def seconds(value: object) -> float:
-    """Read 12.5, 12,5, 0:12.5 or 0:00:12.5."""
-    text = str(value).strip()
-    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
-        raise ValueError(f"the time {text!r} may have a decimal or a thousands comma; use a point")
-    try:
-        parts = [float(part) for part in text.replace(",", ".").split(":")]
-    except ValueError:
-        parts = []
-    if not 0 < len(parts) <= 3 or not all(map(math.isfinite, parts)):
-        raise ValueError(f"the time {text!r} is neither seconds nor [hours:]minutes:seconds")
-    return sum(part * 60**place for place, part in enumerate(reversed(parts)))
+def read_sheet(
+    path: Path,
+    wanted: Role = "reference",
+    is_header: Callable[[list[str]], bool] = is_caption_header,
+) -> Sheet:
+    """Read JSON, a table with a header, or `id<TAB>caption` lines."""
+    if is_json(path):
+        return json_sheet(path, wanted)
+    text = read_text(path)
+    if header := find_header(text, is_header):
+        return Sheet(path, list(read_table(path, text, header)))
+    if "\t" not in text:
+        raise VidlexError(f"{path}: no header row with the columns 'video' and 'caption'.")
+    pairs = read_pairs(path, text, "\t")
+    return Sheet(path, [(f"line {n}", {"video": video, "caption": t}) for n, video, t in pairs])
 
 
-def caption_text(value: object, limit: int = MAX_CAPTION_CHARACTERS) -> str:
-    if value is None:
-        return ""
-    if not isinstance(value, str):
-        raise TypeError(f"a caption must be text, not {type(value).__name__}")
-    if len(value) > limit:
-        raise ValueError(f"the caption is over the limit of {limit:,} characters")
-    value.encode()  # JSON can hold half of a surrogate pair, which nothing downstream can
-    return value
+def records_of(
+    sheet: Sheet,
+    wanted: Role = "reference",
+    *,
+    known: Videos | None = None,
+    language: str = "English",
+    for_training: bool = False,
+    limit: int = MAX_CAPTION_CHARACTERS,
+) -> list[Record]:
+    """The sheet's captions. Splits are read only `for_training`.
 
+    `known` videos choose between several columns of ids, and `language` between VATEX's two.
+    """
+    if not sheet.rows:
+        raise VidlexError(f"{sheet.path} holds no captions.")
+    headings = caption_headings(sheet, wanted, language)
+    if not headings:
+        raise VidlexError(
+            f"{sheet.path}, {sheet.rows[0][0]}: 'caption' is missing. "
+            f"If one of {quoted(sheet.headings)} holds it, give it that name."
+        )
+    spans = read_spans(sheet)
+    videos = read_videos(sheet, known, timed=any(spans))
+    if not any(spans):
+        refuse_unread_times(sheet, videos, always=for_training)
+    splits = read_splits(sheet) if for_training else [None] * len(videos)
+    captions = read_captions(sheet, headings, limit)
+    tells_events = is_json(sheet.path) and squeezed(headings[0]) in ("sentence", "sentences")
 
-def video_id(value: object) -> str:
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    if isinstance(value, bool) or not isinstance(value, str | int) or not str(value).strip():
-        raise ValueError("the video id is missing")
-    return unicodedata.normalize("NFC", str(value).strip())
-
-
-def read_records(path: Path) -> list[Record]:
-    """Read COCO or MSR-VTT JSON, a JSON list or mapping, CSV, TSV or `id<TAB>caption` lines."""
-    records = []
-    for where, fields in _json_rows(path) if is_json(path) else _text_rows(path):
-        with reading(path, where):
-            video, texts = video_id(fields["video"]), fields["caption"]
-            for text in texts if isinstance(texts, list) else [texts]:
-                if isinstance(text, dict):
-                    text = _known_fields(text)["caption"]
-                records.append(Record(video, caption_text(text), where, fields))
+    records = [
+        Record(video, text, where, span, split, tells_events and len(texts) == 1)
+        for (where, _), video, texts, span, split in zip(
+            sheet.rows, videos, captions, spans, splits, strict=True
+        )
+        for text in texts
+    ]
     if not records:
-        raise VidlexError(f"{path} holds no captions.")
+        raise VidlexError(f"{sheet.path} holds no captions.")
     return records
 
 
-def _text_rows(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
-    text = read_text(path)
-    if find_header(text, COLUMNS, REQUIRED) or "\t" not in text:
-        for line, fields in read_table(path, text, COLUMNS, REQUIRED):
-            yield f"line {line}", fields
-    else:
-        for line, video, caption in read_pairs(path, text, "\t"):
-            yield f"line {line}", {"video": video, "caption": caption}
+def read_records(path: Path, for_training: bool = False) -> list[Record]:
+    """The references or training captions in a file."""
+    return records_of(read_sheet(path), for_training=for_training)
 
 
-def _json_rows(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
-    document = read_json(path)
-    splits = {}
-    if isinstance(document, dict):
-        parts = {key.lower(): value for key, value in document.items()}
-        name = next((name for name in _LISTS if isinstance(parts.get(name), list)), None)
-        if name is None:
-            for video, value in document.items():
-                fields = _known_fields(value) if isinstance(value, dict) else {"caption": value}
-                yield f"video {video}", fields | {"video": video}
-            return
-        document = parts[name]
-        if name == "sentences":  # MSR-VTT keeps each clip's split in a list of its own
-            with reading(path, "videos"):
-                splits = {v["video_id"]: v.get("split") for v in parts.get("videos", [])}
-    if not isinstance(document, list):
-        raise VidlexError(f"{path}: expected a list of captions, or a mapping from id to captions.")
-    for number, item in enumerate(document, 1):
-        if not isinstance(item, dict):
-            raise VidlexError(
-                f"{path}, item {number}: expected an object with a video and caption."
-            )
-        fields = _known_fields(item)
-        yield f"item {number}", {"split": splits.get(str(fields.get("video")))} | fields
-
-
-def _known_fields(item: dict[str, Any]) -> dict[str, Any]:
-    return {name: item[key] for name, key in _known_keys(tuple(item)).items()}
-
-
-@cache
-def _known_keys(keys: tuple[str, ...]) -> dict[str, str]:
-    return {name: keys[place] for name, place in match_headings(keys, COLUMNS).items()}
+def events_of(records: Iterable[Record]) -> list[Event]:
+    """One video's events, in the file's order. Captions with the same times are alternatives."""
+    captions = defaultdict(list)
+    for number, record in enumerate(records):
+        alone = record.own_event and record.span is not None
+        captions[record.span, number if alone else None].append(record.caption)
+    return [Event(texts, span) for (span, _), texts in captions.items()]

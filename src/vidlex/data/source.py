@@ -24,7 +24,7 @@ class Source:
     download: tuple[str, ...] = ()  # fetched when the folder does not exist
     captions: str | None = None  # own: the caption file, where the folder has several
     splits: Literal["full", "1k-A"] = "full"  # msrvtt
-    language: str = "English"  # msvd's video_corpus.csv
+    language: str = "English"  # of msvd's video_corpus.csv, and of VATEX
     seed: int = 0  # of generated data, and of any split that the files do not give
 
     def __post_init__(self) -> None:

@@ -3,25 +3,17 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from vidlex.core.errors import VidlexError
+from vidlex.data.headings import may_name_videos, text_heading, time_heading
+from vidlex.data.sheet import Row
 
 HEADER_WITHIN = 50  # lines
 
-type Columns = Mapping[str, Sequence[str]]
-"""Our name for each column, and the headings that mean it, in order of preference."""
-
-
-def match_headings(headings: Sequence[str], columns: Columns) -> dict[str, int]:
-    """Where each known column stands. Letter case, spaces, punctuation and units are ignored."""
-    plain = [re.sub(r"\((s|secs?|seconds)\)|[\W_]", "", heading.lower()) for heading in headings]
-    return {
-        name: plain.index(known[0])
-        for name, spellings in columns.items()
-        if (known := [spelling for spelling in spellings if spelling in plain])
-    }
+type Header = tuple[int, str]
+"""The index of its line, and the delimiter."""
 
 
 def lines_of(text: str) -> list[str]:
@@ -29,35 +21,30 @@ def lines_of(text: str) -> list[str]:
     return [line.rstrip("\r") for line in text.split("\n" if "\n" in text.rstrip() else "\r")]
 
 
-def find_header(text: str, columns: Columns, required: Sequence[str]) -> tuple[int, str] | None:
-    """The header's line index and the delimiter, skipping any title above it."""
+def find_header(text: str, is_header: Callable[[list[str]], bool]) -> Header | None:
+    """The first line whose cells pass the test. Any lines above it are a title."""
     for index, line in enumerate(lines_of(text[:100_000])[:HEADER_WITHIN]):
-        for delimiter in ",;\t|":
-            if match_headings(line.split(delimiter), columns).keys() >= set(required):
+        for delimiter in sorted(",;\t|", key=line.count, reverse=True):
+            if is_header(line.split(delimiter)):
                 return index, delimiter
     return None
 
 
-def read_table(
-    path: Path, text: str, columns: Columns, required: Sequence[str]
-) -> Iterator[tuple[int, dict[str, str]]]:
-    """Yield the line number and the known columns of every row that is not empty."""
-    header = find_header(text, columns, required)
-    if header is None:
-        wanted = ", ".join(f"'{name}'" for name in required)
-        raise VidlexError(f"{path}: no header row with the columns {wanted}.")
+def read_table(path: Path, text: str, header: Header) -> Iterator[Row]:
+    """Every row that is not empty. A column without a heading is called `column 3`."""
     skipped, delimiter = header
     rows = _rows(path, lines_of(text), skipped, delimiter)
-    _, headings = next(rows)
-    places = match_headings(headings, columns)
-    for name, place in places.items():
-        twins = [h for h in headings if h.strip().lower() == headings[place].strip().lower()]
-        if len(twins) > 1:
-            raise VidlexError(f"{path}, line {skipped + 1}: {len(twins)} columns give the {name}.")
-    width = max(n for n, heading in enumerate(headings, 1) if heading.strip())
-    needed = max(places[name] for name in required) + 1
+    _, first = next(rows)
+    width = max(n for n, heading in enumerate(first, 1) if heading.strip())
+    headings = [heading.strip() or f"column {n}" for n, heading in enumerate(first[:width], 1)]
+    _refuse_twins(f"{path}, line {skipped + 1}", headings)
+    # A row may stop early, but not before its video and its first caption.
+    needed = max(
+        next((n for n, heading in enumerate(headings, 1) if means(heading)), 0)
+        for means in (may_name_videos, text_heading)
+    )
     for line, cells in rows:
-        if cells == headings or not "".join(cells).strip():
+        if cells == first or not "".join(cells).strip():
             continue
         if len(cells) < needed or "".join(cells[width:]).strip():
             raise VidlexError(
@@ -65,7 +52,17 @@ def read_table(
                 f"A caption that holds {delimiter!r} or a line break needs double quotes around it."
             )
         cells += [""] * (width - len(cells))
-        yield line, {name: cells[place].strip() for name, place in places.items()}
+        yield f"line {line}", dict(zip(headings, map(str.strip, cells), strict=False))
+
+
+def _refuse_twins(where: str, headings: list[str]) -> None:
+    lower = [heading.lower() for heading in headings]
+    for heading in lower:
+        matters = may_name_videos(heading) or text_heading(heading) or time_heading(heading)
+        if (matters or "split" in heading) and lower.count(heading) > 1:
+            raise VidlexError(
+                f"{where}: {lower.count(heading)} columns give the {heading}. Remove or rename one."
+            )
 
 
 def _rows(
@@ -100,9 +97,9 @@ def _quotes_are_syntax(lines: list[str]) -> bool:
 
 
 def read_pairs(path: Path, text: str, separator: str | None) -> Iterator[tuple[int, str, str]]:
-    """Yield line number, id and text of a file without a header. `#` starts a comment line."""
+    """Yield line number, id and text of a file without a header."""
     for number, line in enumerate(lines_of(text), 1):
-        if not line.strip() or line.startswith("#"):
+        if not line.strip() or _is_comment(line, separator):
             continue
         if separator and separator not in line:
             raise VidlexError(
@@ -118,3 +115,9 @@ def read_pairs(path: Path, text: str, separator: str | None) -> Iterator[tuple[i
                 f"{path}, line {number}: more than two columns need a header row that names them."
             )
         yield number, key.strip(), value
+
+
+def _is_comment(line: str, separator: str | None) -> bool:
+    """A line that starts with `#` is one, unless it is a row whose id does, such as `#1<TAB>`."""
+    is_row = separator and re.match(rf"#+[^#\s].*{separator}\s*\S", line)
+    return line.startswith("#") and not is_row

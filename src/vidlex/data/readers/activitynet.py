@@ -1,43 +1,49 @@
 """ActivityNet Captions (Krishna et al., 2017), and data sets in its layout such as UCA."""
 
-import re
+from collections import defaultdict
 from pathlib import Path
 
 from vidlex.core.corpus import Corpus, Event, Video
+from vidlex.core.errors import some
 from vidlex.data.documents import files_in, read_json, reading
 from vidlex.data.media import MediaIndex
-from vidlex.data.records import caption_text, parse_split, seconds
 from vidlex.data.source import Source
+from vidlex.data.values import caption_text, parse_split, seconds, split_in
 from vidlex.text.tokens import one_line
 
 PATTERNS = ("*train*.json",)
-_SPLIT_IN_NAME = re.compile(r"(?<![a-z])(train|val|validation|test)(?![a-z])", re.IGNORECASE)
 
 
 def read(folder: Path, source: Source, media: MediaIndex) -> Corpus:
-    named = {
-        path: parse_split(match[1])
-        for path in files_in(folder, "*.json")
-        if (match := _SPLIT_IN_NAME.search(path.stem)) and not path.stem.lower().endswith("_ids")
-    }
+    paths = [path for path in files_in(folder, "*.json") if not path.stem.lower().endswith("_ids")]
+    named = {path: parse_split(split) for path in paths if (split := split_in(path.stem))}
     videos: dict[tuple[str, str], Video] = {}
-    paragraphs: dict[tuple[str, str], list[str]] = {}
+    # Each reference paragraph, under the text that its sentences make in the file's order.
+    paragraphs: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
     for path, split in named.items():
         with reading(path, "top level"):
             entries = read_json(path).items()
         for name, entry in entries:
             with reading(path, f"video {name}"):
                 if isinstance(entry, str):  # a *_para.json file
-                    paragraph = caption_text(entry)
+                    paragraph = one_line(caption_text(entry))
+                    paragraphs[name, split][paragraph] = paragraph
                 else:
                     video = _video(name, split, entry, media)
                     # A second annotation (val_2) has its own events, so only its text is kept.
                     videos.setdefault((name, split), video)
-                    paragraph = " ".join(event.captions[0] for event in video.events)
-            paragraphs.setdefault((name, split), []).append(one_line(paragraph))
+                    in_time = sorted(video.events, key=lambda e: e.span[0] if e.span else 0)
+                    paragraphs[name, split].setdefault(_joined(video.events), _joined(in_time))
     for key, video in videos.items():
-        video.paragraphs = list(dict.fromkeys(paragraphs[key]))
-    return Corpus(list(videos.values()))
+        video.paragraphs = list(dict.fromkeys(paragraphs[key].values()))
+    corpus = Corpus(list(videos.values()))
+    if unread := [path.name for path in paths if path not in named]:
+        corpus.notes.append(f"Not read, for lack of one split in the name: {some(unread)}.")
+    return corpus
+
+
+def _joined(events: list[Event]) -> str:
+    return one_line(" ".join(event.captions[0] for event in events))
 
 
 def _video(name: str, split: str, entry: dict, media: MediaIndex) -> Video:
@@ -48,5 +54,4 @@ def _video(name: str, split: str, entry: dict, media: MediaIndex) -> Video:
         Event([caption_text(sentence)], (seconds(start), seconds(end)))
         for (start, end), sentence in zip(times, sentences, strict=True)
     ]
-    file = media.find(name) or media.find(name.removeprefix("v_"))
-    return Video(name, split, events, file, duration=seconds(entry["duration"]))
+    return Video(name, split, events, media.file(name), duration=seconds(entry["duration"]))

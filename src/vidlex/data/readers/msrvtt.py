@@ -4,10 +4,11 @@ from pathlib import Path
 
 from vidlex.core.corpus import Corpus, Event, Video
 from vidlex.core.errors import VidlexError
-from vidlex.data.documents import files_in, reading
+from vidlex.data.documents import files_in
 from vidlex.data.media import MediaIndex
 from vidlex.data.records import read_records
 from vidlex.data.source import Source
+from vidlex.data.values import parse_split
 
 PATTERNS = ("*videodatainfo*.json", "*videodatainfo*.zip", "train_val_annotation.zip")
 
@@ -16,12 +17,13 @@ def read(folder: Path, source: Source, media: MediaIndex) -> Corpus:
     videos: dict[tuple[str, str], Video] = {}
     for path in files_in(folder, *PATTERNS):
         in_file: dict[tuple[str, str], Video] = {}
-        for record in read_records(path):
-            with reading(path, record.where):
-                if (split := record.split()) is None:
-                    raise ValueError(f"{record.video} is not in the file's list of videos")
-            if (key := (record.video, split)) not in in_file:
-                in_file[key] = Video(*key, [Event([])], file=media.find(record.video))
+        for record in read_records(path, for_training=True):
+            if record.split is None:
+                raise VidlexError(
+                    f"{path}, {record.where}: {record.video} is not in the file's list of videos"
+                )
+            if (key := (record.video, parse_split(record.split))) not in in_file:
+                in_file[key] = Video(*key, [Event([])], file=media.file(record.video))
             in_file[key].events[0].captions.append(record.caption)
         videos = in_file | videos  # a zip and its unpacked copy count once
 

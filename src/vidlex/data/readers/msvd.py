@@ -6,15 +6,17 @@ from pathlib import Path
 from vidlex.core.corpus import Corpus, Event, Video
 from vidlex.core.errors import VidlexError, some
 from vidlex.data.documents import files_in, read_text, reading
+from vidlex.data.headings import squeezed
 from vidlex.data.media import MediaIndex
-from vidlex.data.records import caption_text, parse_split, read_records, seconds, video_id
+from vidlex.data.records import read_records
 from vidlex.data.source import Source
-from vidlex.data.tables import read_pairs, read_table
+from vidlex.data.tables import find_header, read_pairs, read_table
+from vidlex.data.values import caption_text, parse_split, seconds, video_id
 
 BY_SPLIT, DESCRIPTIONS, TABLE = "sents_*.txt", "AllVideoDescriptions.txt", "*video_corpus.csv"
 PATTERNS = (BY_SPLIT, DESCRIPTIONS, TABLE)
 CLIPS, LAST_TRAIN, LAST_VAL = 1970, 1200, 1300
-_COLUMNS = {name: (name,) for name in ("videoid", "start", "end", "language", "description")}
+_COLUMNS = ("videoid", "start", "end", "language", "description")
 
 
 def read(folder: Path, source: Source, media: MediaIndex) -> Corpus:
@@ -29,7 +31,7 @@ def read(folder: Path, source: Source, media: MediaIndex) -> Corpus:
     else:
         raise VidlexError(f"{folder}: captions in {source.language} need video_corpus.csv.")
 
-    files = {name: media.find(name) for name in captions}
+    files = {name: media.file(name) for name in captions}
     # The table also lists clips that the archive lacks, and those have no number.
     for names in (list(captions), [name for name in captions if files[name]]):
         if not numbers and len(names) == CLIPS:
@@ -39,7 +41,7 @@ def read(folder: Path, source: Source, media: MediaIndex) -> Corpus:
         number = numbers.get(name, 0)
         split = "train" if number <= LAST_TRAIN else "val" if number <= LAST_VAL else "test"
         if texts:
-            file = files[name] or media.find(f"vid{number}")
+            file = files[name] or media.file(f"vid{number}")
             corpus.videos.append(Video(name, split, [Event(texts)], file))
     if not numbers:
         corpus.notes.append(
@@ -68,7 +70,7 @@ def _read_by_split(paths: list[Path], numbers: dict[str, int], media: MediaIndex
         for record in read_records(path):
             captions[record.video].append(record.caption)
         for video, texts in captions.items():
-            file = media.find(video) or media.find(names.get(video, video))
+            file = media.file(video) or media.file(names.get(video, video))
             corpus.videos.append(Video(video, split, [Event(texts)], file))
     return corpus
 
@@ -85,9 +87,14 @@ def _read_table(path: Path, language: str) -> dict[str, list[str]]:
     """Every listed clip, with its captions in one language, if it has any."""
     captions: dict[str, list[str]] = {}
     languages = set()
-    for line, row in read_table(path, read_text(path), _COLUMNS, list(_COLUMNS)):
+    text = read_text(path)
+    header = find_header(text, lambda cells: set(map(squeezed, cells)) >= set(_COLUMNS))
+    if header is None:
+        raise VidlexError(f"{path}: no header row with the columns {', '.join(_COLUMNS)}.")
+    for where, cells in read_table(path, text, header):
+        row = {squeezed(heading): value for heading, value in cells.items()}
         languages.add(row["language"])
-        with reading(path, f"line {line}"):
+        with reading(path, where):
             name = f"{video_id(row['videoid'])}_{seconds(row['start']):g}_{seconds(row['end']):g}"
             texts = captions.setdefault(name, [])
             if row["language"].casefold() == language.casefold():

@@ -1,77 +1,121 @@
-"""The user's own data: a folder of videos and one caption file."""
+"""The user's own data: a folder of videos and their captions."""
 
 import unicodedata
 from collections import defaultdict
+from collections.abc import Collection
 from pathlib import Path
 
-from vidlex.core.corpus import Corpus, Event, Span, Video
+from vidlex.core.corpus import Corpus, Video
 from vidlex.core.errors import VidlexError, some
-from vidlex.data.documents import files_in, reading
 from vidlex.data.media import MediaIndex
-from vidlex.data.records import read_records
+from vidlex.data.names import parse_name
+from vidlex.data.readers.own_files import Annotations, find_annotations, split_of_file
+from vidlex.data.readers.own_splits import (
+    Splits,
+    folder_splits,
+    listed_splits,
+    meaning_of_eval,
+    refuse_splits_within_videos,
+)
+from vidlex.data.records import Record, events_of, records_of
 from vidlex.data.source import Source
-from vidlex.video.files import without_suffix
+from vidlex.data.values import EVAL
 
-_TABLES = ("*.csv", "*.tsv", "*.json", "*.jsonl")
-
-
-def caption_file(folder: Path, source: Source) -> Path:
-    if source.captions:
-        return folder / source.captions
-    found = files_in(folder, *_TABLES) or files_in(folder, "*.txt")
-    found = [path for path in found if path.stem.lower() == "captions"] or found
-    if not found:
-        raise VidlexError(f"{folder} has no caption file (CSV, TSV or JSON).")
-    if len(found) > 1:
-        raise VidlexError(
-            f"{folder}: which of {some(path.name for path in found)} holds the captions? "
-            "Call it captions.csv, captions.tsv or captions.json."
-        )
-    return found[0]
+type ByVideo = dict[str, list[Record]]
+"""Records by their video's file, or by its name where the folder has no such file."""
 
 
 def read(folder: Path, source: Source, media: MediaIndex) -> Corpus:
-    path = caption_file(folder, source)
-    records = read_records(path)
-    # One file may be spelt in several ways, and is still one video.
-    files = {name: media.find(name) for name in {record.video for record in records}}
-    splits: dict[str, str] = {}
-    for record in records:
-        with reading(path, record.where):
-            if split := record.split():
-                splits[files[record.video] or record.video] = split
+    annotations = find_annotations(folder, source.captions, media)
+    main = annotations.captions[0].path
+    corpus = Corpus([])
+    records = _read_captions(annotations, folder, source, media)
+    splits = _given_splits(records, annotations, media, corpus.notes)
+    refuse_splits_within_videos(splits, main)
+    eval_split = meaning_of_eval({split for named in splits.values() for split in named}, main)
 
-    events: dict[tuple[str, str], dict[Span, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for record in records:
-        key = files[record.video] or record.video
-        with reading(path, record.where):
-            if splits and key not in splits:
-                raise ValueError(f"{record.video} has no split, and other videos have one")
-            split = record.split() or splits.get(key, "train")
-            events[key, split][record.span()].append(record.caption)
+    for video, name in _ids(records).items():
+        for split in splits[video]:
+            events = events_of(r for r in records[video] if r.split in (None, split))
+            file = video if video in media.places else None
+            corpus.videos.append(Video(name, eval_split if split == EVAL else split, events, file))
+    if annotations.unread:
+        unread = some(path.relative_to(folder).as_posix() for path in annotations.unread)
+        corpus.notes.append(f"The captions are those of {main.name}. Not read: {unread}.")
+    return corpus
 
-    found = set(files.values())
-    ids = _ids({key for key, _ in events})
-    return Corpus(
-        [
-            Video(
-                ids[key],
-                split,
-                [Event(captions, span) for span, captions in spans.items()],
-                file=key if key in found else None,
+
+def _read_captions(
+    annotations: Annotations, folder: Path, source: Source, media: MediaIndex
+) -> ByVideo:
+    by_video: ByVideo = defaultdict(list)
+    alone = len(annotations.captions) == 1 and not annotations.splits
+    for sheet in annotations.captions:
+        records = records_of(sheet, known=media, language=source.language, for_training=True)
+        # One file may be spelt in several ways, and is still one video.
+        files = media.files([record.video for record in records], sheet.path)
+        of_file = None if alone else split_of_file(sheet.path, folder)
+        # test.csv may repeat rows of captions.csv, and then only gives their split.
+        earlier = {
+            (video, record.span, record.caption): number
+            for video, group in by_video.items()
+            for number, record in enumerate(group)
+        }
+        for record in records:
+            video = files.get(record.video, record.video)
+            if of_file and not record.split:
+                record = record._replace(split=of_file)
+            twin = earlier.get((video, record.span, record.caption))
+            if twin is not None and by_video[video][twin].split in (None, record.split):
+                by_video[video][twin] = record
+            else:
+                by_video[video].append(record)
+    return by_video
+
+
+def _given_splits(
+    records: ByVideo, annotations: Annotations, media: MediaIndex, notes: list[str]
+) -> Splits:
+    """Every video's splits. All are in train if the user gave none."""
+    in_rows = {
+        video: named
+        for video, group in records.items()
+        if (named := list(dict.fromkeys(record.split for record in group if record.split)))
+    }
+    in_lists = listed_splits(annotations.splits, records, media.folder)
+    in_folders = folder_splits(records, media)
+    main = annotations.captions[0].path
+    lists = some(sheet.path.name for sheet in annotations.splits)
+    if differ := [v for v in in_rows if v in in_lists and not set(in_rows[v]) & set(in_lists[v])]:
+        raise VidlexError(
+            f"{main} and {lists} give different splits for {some(differ)}. Remove one of them."
+        )
+    written = in_lists | in_rows
+    if moved := [v for v in written if v in in_folders and written[v] != in_folders[v]]:
+        notes.append(f"The split written for {some(moved)} is used, and not that of the folder.")
+
+    splits = in_folders | written
+    named = {split for found in splits.values() for split in found}
+    # Files that list only the held-out videos leave the rest for training.
+    rest_train = "train" not in named and (len(annotations.captions) > 1 or bool(in_lists))
+    for video, group in records.items():
+        is_missing = bool(media.places) and video not in media.places  # the audit leaves it out
+        if video not in splits and splits and not rest_train and not (is_missing and not in_rows):
+            origin = "their rows" if in_rows else lists or "their folders"
+            raise VidlexError(
+                f"{main}, {group[0].where}: {group[0].video} has no split, and other videos have "
+                f"one from {origin}. Give it one too."
             )
-            for (key, split), spans in events.items()
-        ]
-    )
+    return {video: splits.get(video, ["train"]) for video in records}
 
 
-def _ids(keys: set[str]) -> dict[str, str]:
+def _ids(videos: Collection[str]) -> dict[str, str]:
     """A video's id is its file's name without the suffix, or its path where names collide."""
     by_name = defaultdict(list)
-    for key in keys:
-        by_name[without_suffix(key.rpartition("/")[2])].append(key)
+    for video in videos:
+        by_name[parse_name(video).parts[-1]].append(video)
     return {
-        key: unicodedata.normalize("NFC", name if len(group) == 1 else key)
+        video: name if len(group) == 1 else unicodedata.normalize("NFC", video)
         for name, group in by_name.items()
-        for key in group
+        for video in group
     }

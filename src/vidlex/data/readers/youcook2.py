@@ -5,8 +5,8 @@ from pathlib import Path
 from vidlex.core.corpus import Corpus, Event, Video
 from vidlex.data.documents import files_in, read_json, reading
 from vidlex.data.media import MediaIndex
-from vidlex.data.records import caption_text, parse_split, seconds
 from vidlex.data.source import Source
+from vidlex.data.values import caption_text, parse_split, seconds
 
 PATTERNS = ("youcookii_annotations_trainval.json",)
 
@@ -23,5 +23,5 @@ def read(folder: Path, source: Source, media: MediaIndex) -> Corpus:
                 start, end = map(seconds, step["segment"])
                 events.append(Event([caption_text(step["sentence"])], (start, end)))
             split, duration = parse_split(entry["subset"]), seconds(entry["duration"])
-        corpus.videos.append(Video(name, split, events, media.find(name), duration=duration))
+        corpus.videos.append(Video(name, split, events, media.file(name), duration=duration))
     return corpus

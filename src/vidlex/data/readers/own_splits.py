@@ -1,0 +1,62 @@
+"""The splits that a user gave: in a column, in other files, or by the videos' folders."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from pathlib import Path, PurePosixPath
+
+from vidlex.core.errors import VidlexError, some
+from vidlex.data.columns.splits import read_splits
+from vidlex.data.columns.videos import read_videos
+from vidlex.data.media import MediaIndex
+from vidlex.data.names import Videos
+from vidlex.data.readers.own_files import split_of_file, split_of_folders
+from vidlex.data.sheet import Sheet
+from vidlex.data.values import EVAL
+
+type Splits = dict[str, list[str]]
+"""Each video's splits. More than one is a leak, which the audit names."""
+
+
+def listed_splits(sheets: Iterable[Sheet], videos: Collection[str], folder: Path) -> Splits:
+    """From files such as splits.csv, or train.txt and test.txt."""
+    known = Videos(videos)
+    splits: Splits = defaultdict(list)
+    for sheet in sheets:
+        names = read_videos(sheet, known)
+        matched = known.match(names, sheet.path)
+        of_file = split_of_file(sheet.path, folder)
+        for name, of_row in zip(names, read_splits(sheet), strict=True):
+            split = of_row or of_file
+            if split and name in matched and split not in splits[matched[name]]:
+                splits[matched[name]].append(split)
+    return splits
+
+
+def folder_splits(videos: Collection[str], media: MediaIndex) -> Splits:
+    """From folders such as train/ and test/. A lone train/ may be about railways, and is none."""
+    splits: Splits = {}
+    for video in videos:
+        paths = media.places.get(video, [video])
+        found = {split_of_folders(PurePosixPath(path).parent.parts) for path in paths}
+        if named := sorted(filter(None, found)):
+            splits[video] = named
+    return splits if any(named != ["train"] for named in splits.values()) else {}
+
+
+def meaning_of_eval(splits: Collection[str], where: Path) -> str:
+    """`eval` is the validation split, unless there is one already."""
+    if {EVAL, "val", "test"} <= set(splits):
+        raise VidlexError(f"{where}: the split 'eval' stands beside val and test. Call it either.")
+    return "test" if "val" in splits else "val"
+
+
+def refuse_splits_within_videos(splits: Splits, where: Path) -> None:
+    """A few videos in two splits are leaks to name. Most of them mean another kind of split."""
+    trained = [video for video, named in splits.items() if "train" in named]
+    shared = [video for video in trained if len(splits[video]) > 1]
+    if 2 * len(shared) > len(trained):
+        raise VidlexError(
+            f"{where}: {some(shared)} have some rows in train and others in val or test. The "
+            "segments and captions of a video show the same footage, so a split must hold whole "
+            "videos. Give each video one split, or give none to have them drawn."
+        )
