@@ -124,7 +124,7 @@ def test_times_under_any_heading(tmp_path, content):
         "video,caption,phase,set\na,x,Training,kitchen\nb,y,TEST,garden",
         "video,caption,purpose\na,x,train\nb,y,test",
         {"train": {"a": "x"}, "test": {"b": "y"}},
-        {"a": {"caption": "x", "meta": {"use": "train"}}, "b": {"caption": "y", "split": "test"}},
+        {v: {"caption": "x", "meta": {"use": use}} for v, use in [("a", "train"), ("b", "test")]},
         {
             "videos": [{"id": "a", "split": "train"}, {"id": "b", "split": "test"}],
             "annotations": [{"video_id": v, "id": 1, "caption": "x"} for v in "ab"],

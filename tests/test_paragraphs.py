@@ -70,7 +70,7 @@ def test_several_references_and_both_normalisations_through_the_commands(files):
     [
         ({"1": "a"}, {}, "no prediction for v_2"),
         ({"1": "a", "v_1": "b", "2": "c"}, {}, "a second prediction for v_1"),
-        ({"1": [{"timestamp": [0, 1]}], "2": "c"}, {}, "video 1: 'sentence' is missing"),
+        ({"1": [{"timestamp": [0, 1]}], "2": "c"}, {}, "video 1: 'caption' is missing"),
         ({"1": "a", "2": "c"}, {"normalisation": "words"}, "neither letters nor punctuation"),
     ],
 )

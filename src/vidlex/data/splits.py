@@ -1,4 +1,23 @@
-"""Drawing the splits that a data set lacks, and keeping what was drawn."""
+"""Drawing the splits that a data set lacks, and keeping what was drawn.
+
+A study makes one call:
+
+    listed = read_annotations(folder, source)
+    corpus = split_and_audit(
+        listed, source.seed, audit=lambda drawn: audit(drawn, folder), store=Path("splits.json")
+    )
+
+Splits that the data gives are used as they are. A missing validation or test split is drawn from
+the training videos. `audit` takes a corpus and returns what is usable of it; it is called again if
+videos have to move because a split came out too small.
+
+`store` is read if it exists, and written on every call that succeeds, even if nothing was drawn:
+
+    {"format": 1, "seeds": {"0": {"cats/1.mp4": "train", "cats/2.mp4": "test"}}}
+
+An entry outlives its video, so one that is removed and later restored returns to its split. Keep
+the file between runs, and outside the user's data folder.
+"""
 
 import hashlib
 from collections import defaultdict
@@ -33,8 +52,8 @@ def split_and_audit(
     """The audited corpus, with whichever of validation and test it lacked drawn from training.
 
     A video that `store` holds for this seed keeps its split. The others are drawn, and a few of
-    them moved if the audit leaves a split too small. With a `store`, splits that are still too
-    small are an error; otherwise the assignment is written there.
+    them moved if the audit leaves a split too small. With a `store`, a split that is still too
+    small is an error, and nothing is written.
     """
     listed = _with_a_test_split(listed)
     absent = [split for split in ("val", "test") if not listed.split(split)]

@@ -8,6 +8,7 @@ import numpy as np
 from vidlex.metrics.measure import Measure
 
 RESAMPLES = 2000
+MIN_VIDEOS = 20  # with fewer, a bootstrap interval is too narrow to judge by
 _CHUNK = 100  # resamples whose weights are in memory at once
 
 
@@ -58,6 +59,3 @@ def bootstrap(
     beyond = min((resampled <= 0).sum(), (resampled >= 0).sum())
     low, high = np.percentile(resampled, [2.5, 97.5]).tolist()
     return Estimate(value, low, high, min(1.0, float(2 * (beyond + 1) / (len(resampled) + 1))))
-
-
-MIN_VIDEOS = 20  # with fewer, a bootstrap interval is too narrow to judge by

@@ -35,7 +35,7 @@ def caption_headings(sheet: Sheet, wanted: Role, language: str = "English") -> l
     chosen = [name for name, heading in found.items() if heading.role == wanted]
     if not chosen:
         chosen = [name for name, heading in found.items() if heading.role == "caption"]
-        chosen += _unknown_prose(sheet, found) if chosen else []
+        chosen += _unknown_prose(sheet) if chosen else []
     chosen = chosen or list(found)
 
     families = {found[name].family if name in found else name for name in chosen}
@@ -61,13 +61,13 @@ def _candidates(sheet: Sheet) -> dict[str, TextHeading]:
     return {name: heading for name, heading in found.items() if name in prose} or found
 
 
-def _unknown_prose(sheet: Sheet, found: dict[str, TextHeading]) -> list[str]:
+def _unknown_prose(sheet: Sheet) -> list[str]:
     """Columns of sentences under a heading such as `model_a`, which could be anybody's captions."""
     return [
         name
         for name in sheet.headings
         if name != KEY
-        and name not in found
+        and not text_heading(name)
         and not may_name_videos(name)
         and not _REMARKS & set(words_of(name))
         and _holds_prose(sheet, name, SENTENCE_WORDS)

@@ -52,9 +52,9 @@ def _holds_splits(sheet: Sheet, heading: str) -> bool:
     names = {value for value in values if isinstance(value, str) and split_called(value)}
     if not names or words & _LIKELY:
         return bool(names)
-    # A category may be called "train" or "testing" too, among many others.
+    # A category may be called "train" too, or be "testing" among many others.
     mostly_splits = 2 * sum(bool(split_called(v)) for v in values) > len(sheet.filled(heading))
-    return mostly_splits and len(set(map(split_called, names))) > 1
+    return mostly_splits and set(map(split_called, names)) != {"train"}
 
 
 def _refuse_coded_splits(sheet: Sheet) -> None:
