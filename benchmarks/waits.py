@@ -41,7 +41,7 @@ def _query(folder: Path) -> float:
     """The index is filled with made-up features, which changes no query's work."""
     os.environ["VIDLEX_CACHE"] = str(folder / ".cache")
     for number in range(1000):
-        (folder / f"{number}.mp4").touch()
+        (folder / f"{number}.mp4").write_text(str(number))  # the index goes by content
     recipes = {"appearance": Stream("appearance").recipe()}
     FolderIndex(folder.resolve(), _RandomFeatures(recipes)).refresh()
     found = []

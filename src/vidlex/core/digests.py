@@ -17,8 +17,10 @@ FILES_AT_ONCE = 500  # the most that a kill can lose
 # File times are coarse: a file this fresh could be written again without a change in its stamp.
 FRESH_NANOSECONDS = 2 * 10**9
 
+type Stamp = tuple[int, int, int, int]
 
-def stamp(status: os.stat_result) -> tuple[int, int, int, int]:
+
+def stamp(status: os.stat_result) -> Stamp:
     """What changes when a file is written, replaced or renamed, even if its date is put back."""
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
 

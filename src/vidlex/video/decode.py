@@ -31,6 +31,18 @@ class UnreadableVideo(VidlexError):
         self.reason = reason
 
 
+def require_file(path: Path) -> None:
+    """Raise `UnreadableVideo` unless this is a plain file with bytes that can be read."""
+    try:
+        if not path.is_file():
+            raise UnreadableVideo(path, "no such file")
+        with path.open("rb") as file:
+            if not file.read(1):
+                raise UnreadableVideo(path, "the file is empty")
+    except OSError as error:
+        raise UnreadableVideo(path, f"the file cannot be read ({error.strerror})") from None
+
+
 class Frames(NamedTuple):
     pixels: np.ndarray  # (frames, height, width, 3) uint8
     times: np.ndarray  # (frames,) seconds from the first frame, at the middle of each one's showing
@@ -47,11 +59,8 @@ class VideoFile:
         self._reformatter = VideoReformatter()
         self._size = None if side is None else (side, side)
         self._orientation: Orientation | None = None
+        require_file(path)
         with self._reading():
-            if not path.is_file():
-                raise UnreadableVideo(path, "no such file")
-            if not path.stat().st_size:
-                raise UnreadableVideo(path, "the file is empty")
             if reason := damage(path):
                 raise UnreadableVideo(path, reason)
             self._open()
@@ -143,11 +152,6 @@ class VideoFile:
     def check(self) -> None:
         """Decode the first frame."""
         next(self.read([[0]]))
-
-    def is_mirrored_or_hdr(self) -> bool:
-        with self._reading():
-            [(_, frame)] = self._decode([0])
-            return orientation(frame).is_mirrored or is_hdr(frame)
 
     def every_frame(self, size: tuple[int, int]) -> Iterator[tuple[float, av.VideoFrame]]:
         """Each frame's start time, and the frame in RGB at this width and height."""

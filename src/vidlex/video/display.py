@@ -29,10 +29,6 @@ class Orientation(NamedTuple):
     left_to_right: bool = False
     top_to_bottom: bool = False
 
-    @property
-    def is_mirrored(self) -> bool:
-        return sum(self) % 2 == 1
-
     def apply(self, picture: np.ndarray) -> np.ndarray:
         if self.transposed:
             picture = picture.swapaxes(0, 1)

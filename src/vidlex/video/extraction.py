@@ -40,9 +40,12 @@ class Extractors:
     def identities(self) -> dict[str, Identity]:
         return {name: identity(recipe) for name, recipe in self.recipes.items()}
 
-    def key(self, stream: str) -> str:
-        """Names the stream's features in a cache."""
-        return features_key(self.recipes[stream], self.identities[stream])
+    def caches(self, folder: Path) -> dict[str, Cache]:
+        """Each stream's cache. Other settings, code, weights or precision get another file."""
+        return {
+            name: Cache(folder / f"{features_key(recipe, self.identities[name])}.sqlite")
+            for name, recipe in self.recipes.items()
+        }
 
     def __call__(
         self, path: Path, streams: Sequence[str], spans: Sequence[Span] = (None,)
@@ -55,12 +58,16 @@ class Extractors:
         for name, rows in found.items():
             if not np.isfinite(rows["features"]).all():
                 raise VidlexError(f"{path}: the {name} features are not finite.")
-            if (width := rows["features"].shape[1]) != self._widths.get(name, width):
-                raise VidlexError(
-                    f"The model expects {name} features {self._widths[name]} wide, and its "
-                    f"extractor gives {width}: it was trained on a file from another one."
-                )
+            self.require_width(name, rows)
         return found
+
+    def require_width(self, stream: str, rows: Rows) -> None:
+        width = rows["features"].shape[1]
+        if width != self._widths.get(stream, width):
+            raise VidlexError(
+                f"The model expects {stream} features {self._widths[stream]} wide, and its "
+                f"extractor gives {width}: it was trained on a file from another one."
+            )
 
     def apply(self, stream: str, source: Any) -> Rows:
         """One extractor's rows for a clip's pixels or, if it reads those, a video's captions."""
@@ -103,9 +110,7 @@ class Extraction:
         self.recipes = {name: stream.recipe() for name, stream in streams.items()}
         self.imported = imported_features(streams, folder)
         self._extractors = Extractors(self.recipes)
-        self._caches = {
-            name: Cache(cache / f"{self._extractors.key(name)}.sqlite") for name in streams
-        }
+        self._caches = self._extractors.caches(cache)
 
     def _key(self, stream: str, video: Video) -> str:
         """Named by content, so a renamed video is not computed again and a replaced one is."""

@@ -1,89 +1,104 @@
-"""A folder's features, kept in the user's cache and computed again only for files that changed."""
+"""A folder's features, kept in the user's cache and computed only for content that is new."""
 
 import os
-import sqlite3
 from collections.abc import Mapping
-from contextlib import closing
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import platformdirs
-from safetensors.numpy import load, save
 
+from vidlex.core.cache import user_cache
+from vidlex.core.digests import Stamp, remembered_digests, stamp
 from vidlex.core.errors import VidlexError
 from vidlex.core.files import fingerprint
 from vidlex.core.progress import progress
 from vidlex.video.align import side_by_side
-from vidlex.video.decode import UnreadableVideo
+from vidlex.video.decode import UnreadableVideo, require_file
 from vidlex.video.extraction import Extractors
-from vidlex.video.files import video_files
+from vidlex.video.files import scan
 
-FORMAT = 1  # part of the file's name, so a new format starts a new index
 MAX_VIDEOS = 200_000
 
 
 class FolderIndex:
-    """Each video is saved as soon as it is done. Nothing is written into the folder."""
+    """Each video is saved as soon as it is done. Nothing is written into the folder.
+
+    `rows`, `failures` and `skipped` are keyed by the path within the folder.
+    """
 
     def __init__(self, folder: Path, extractors: Extractors) -> None:
         self.folder, self.extractors = folder, extractors
-        cache = os.environ.get("VIDLEX_CACHE") or platformdirs.user_cache_dir("vidlex")
-        name = fingerprint(
-            FORMAT, str(folder), [extractors.key(name) for name in extractors.recipes]
-        )
-        self.path = Path(cache, "search", f"{name}.sqlite")
-        self.rows: dict[str, np.ndarray] = {}  # by path within the folder
-        self.failures: dict[str, str] = {}
-        self._stamps: dict[str, str] | None = None
+        self.rows: dict[str, np.ndarray] = {}  # each video's streams, side by side
+        self.failures: dict[str, str] = {}  # videos that cannot be read, and why
+        self.skipped: dict[str, str] = {}  # files that were not taken for videos, and why
+        self._caches = extractors.caches(user_cache() / "search" / fingerprint(str(folder)))
+        self._stamps: dict[Path, Stamp | None] | None = None
 
     def refresh(self) -> bool:
-        """Catch up with the folder, and say whether anything had changed."""
-        files = video_files(self.folder)
-        if len(files) > MAX_VIDEOS:
+        """Catch up with the folder, and say whether any video had changed."""
+        found = scan(self.folder)
+        if len(found.videos) > MAX_VIDEOS:
             raise VidlexError(
-                f"{self.folder} has {len(files):,} videos; the limit is {MAX_VIDEOS:,}."
+                f"{self.folder} has {len(found.videos):,} videos; the limit is {MAX_VIDEOS:,}."
             )
-        stamps = {os.path.relpath(file, self.folder): _stamp(file) for file in files}
+        self.skipped = {self._name(path): reason for path, reason in found.skipped.items()}
+        stamps = {path: _stamp(path) for path in found.videos}
         if stamps == self._stamps:
             return False
-        try:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            with closing(sqlite3.connect(self.path, timeout=60, isolation_level=None)) as database:
-                self._update(database, stamps)
-        except (sqlite3.Error, OSError) as error:
-            raise VidlexError(
-                f"Cannot use the index {self.path}: {error}. It is safe to delete, and "
-                "VIDLEX_CACHE moves it."
-            ) from None
+
+        self.failures = {}
+        digests = remembered_digests(path for path in found.videos if self._opens(path))
+        self._compute_missing(digests)
+        self._load(digests)
         self._stamps = stamps
         return True
 
-    def _update(self, database: sqlite3.Connection, stamps: Mapping[str, str]) -> None:
-        database.execute("create table if not exists videos (name blob primary key, stamp, rows)")
-        self.rows, self.failures = {}, {}
-        for key, stamp, blob in database.execute("select * from videos").fetchall():
-            if stamps.get(name := os.fsdecode(key)) == stamp:
-                self.rows[name] = load(blob)["rows"]
-            else:
-                database.execute("delete from videos where name = ?", [key])
-        for name in progress(
-            [name for name in stamps if name not in self.rows], "Indexing", "video"
-        ):
-            try:
-                streams = self.extractors(self.folder / name, list(self.extractors.recipes))
-            except UnreadableVideo as error:
-                self.failures[name] = error.reason
+    def _name(self, path: Path) -> str:
+        return os.path.relpath(path, self.folder)
+
+    def _opens(self, path: Path) -> bool:
+        try:
+            require_file(path)
+        except UnreadableVideo as error:
+            self.failures[self._name(path)] = error.reason
+            return False
+        return True
+
+    def _compute_missing(self, digests: Mapping[Path, str]) -> None:
+        stored = {stream: cache.stored() for stream, cache in self._caches.items()}
+
+        def missing(path: Path) -> list[str]:
+            return [stream for stream in stored if digests[path] not in stored[stream]]
+
+        for path in progress([path for path in digests if missing(path)], "Indexing", "video"):
+            if not missing(path):  # a copy of it has just been done
                 continue
-            self.rows[name] = side_by_side(list(streams.values()))
-            entry: list[Any] = [os.fsencode(name), stamps[name], save({"rows": self.rows[name]})]
-            database.execute("replace into videos values (?, ?, ?)", entry)
-        self.rows = dict(sorted(self.rows.items()))
+            try:
+                computed = self.extractors(path, missing(path))
+            except UnreadableVideo as error:
+                self.failures[self._name(path)] = error.reason
+                continue
+            for stream, rows in computed.items():
+                self._caches[stream].write({digests[path]: rows})
+                stored[stream].add(digests[path])
+
+    def _load(self, digests: Mapping[Path, str]) -> None:
+        """Read the rows of the videos that are there, and forget those of the ones that went."""
+        names = {self._name(path): digest for path, digest in digests.items()}
+        wanted = {name: digest for name, digest in names.items() if name not in self.failures}
+        streams = []
+        for stream, cache in self._caches.items():
+            cache.keep_only(names.values())
+            streams.append(cache.read(wanted.values()))
+            for rows in streams[-1].values():
+                self.extractors.require_width(stream, rows)
+        self.rows = {
+            name: side_by_side([stream[digest] for stream in streams])
+            for name, digest in sorted(wanted.items())
+        }
 
 
-def _stamp(file: Path) -> str:
+def _stamp(path: Path) -> Stamp | None:
     try:
-        status = file.stat()
-    except OSError:  # a broken link; reading it will say so
-        return ""
-    return f"{status.st_size} {status.st_mtime_ns}"
+        return stamp(path.stat())
+    except OSError:  # a broken link, which is named as a failure
+        return None
