@@ -1,4 +1,9 @@
-"""Checks that a method gives the same losses, gradients and outputs on a device as on the CPU."""
+"""Checks that every variant computes on a device what it does on the CPU, and trains there."""
+
+import contextlib
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -6,34 +11,72 @@ from released import OBJECTIVES, best_objective
 
 from vidlex.core.device import mixed_precision
 from vidlex.models.hgr.gallery import Gallery
-from vidlex.models.hgr.model import Queries
-from vidlex.models.hgr.objective import Ranking
 from vidlex.models.vltint.writing import write
-from vidlex.training.captioning import Likelihood, generate
+from vidlex.nn.dropout import Dropout
+from vidlex.training.captioning import generate
 from vidlex.training.config import SelfCriticalConfig
-from vidlex.training.features import ClipFeatures
+from vidlex.training.loop import fit
 from vidlex.training.retrieval import frame_blocks
 from vidlex.training.self_critical import SelfCritical
 
-_SMALL = {"width": 32, "dropout": 0.0}
-_HMN = _SMALL | {"input_dropout": 0.0, "word_width": 16, "layers": 2}
-_VLTINT = _SMALL | {"heads": 4, "word_width": 16, "elements": 4, "rows": 8}
-CASES = {
-    "rsfd": ("rsfd", _SMALL | {"window": 5}),
-    "hmn": ("hmn", _HMN),
-    "hmn transformer": ("hmn", _HMN | {"generator": "transformer"}),
-    "hgr": ("hgr", _SMALL),
-    "vse": ("hgr", _SMALL | {"graph": False}),
-    "vltint": ("vltint", _VLTINT),
-    "mart": ("vltint", _VLTINT | {"decoder": "mart"}),
-    "best": ("best", _SMALL | {"input_dropout": 0.0}),
+CLIPS, STEPS_PER_EPOCH = 12, 2
+BATCH_SIZES = {"vltint": 6}  # its clips have one caption each, and must fill two batches
+SIZES = {
+    "rsfd": {"width": 32},
+    "hmn": {"width": 32, "word_width": 16, "layers": 2, "object_layers": 1, "query_layers": 2},
+    "best": {"width": 32},
+    "hgr": {"width": 32},
+    "vltint": {"width": 32, "heads": 4, "word_width": 16, "layers": 2, "elements": 4, "rows": 8},
 }
+_NO_EXTRA_LOSSES = {"repetition_weight": 0.0, "contrastive_weight": 0.0}
+CASES = {
+    "rsfd/baseline": {"fad": False, "window": 1},
+    "rsfd/fad": {"window": 1, "rule": "ratio"},
+    "rsfd/dss": {"fad": False, "window": 5},
+    "rsfd/both": {"window": 5, "rule": "ratio"},
+    "rsfd/both_w3": {"window": 3, "rule": "ratio"},
+    "rsfd/both_w7": {"window": 7, "rule": "ratio"},
+    "rsfd/both_count": {"window": 5, "rule": "count"},
+    "hmn/full": {},
+    "hmn/no_entity": {"without": "entity"},
+    "hmn/no_predicate": {"without": "predicate"},
+    "hmn/no_sentence": {"without": "sentence"},
+    "hmn/transformer": {"generator": "transformer"},
+    "best/beam": {},
+    "best/consensus": {"consensus": True, "repeats": True},
+    "best/wide": {"consensus": True, "repeats": True, "candidates": 192},
+    "hgr/full": {},
+    "hgr/no_attention": {"graph_attention": False},
+    "hgr/no_roles": {"roles": False},
+    "hgr/no_hierarchy": {"video_hierarchy": False},
+    "hgr/released": {"form": "released"},
+    "hgr/vse": {"graph": False},
+    "hgr/frozen": {"frozen": True},
+    "hgr/frozen_flat": {"frozen": True, "graph": False},
+    "vltint/full": {},
+    "vltint/no_environment": {"environment": []},
+    "vltint/no_agents": {"agents": None},
+    "vltint/no_scene": {"scene": None},
+    "vltint/soft": {"attention": "soft"},
+    "vltint/hard": {"attention": "hard"},
+    "vltint/no_repetition": {"repetition_weight": 0.0},
+    "vltint/no_contrastive": {"contrastive_weight": 0.0},
+    "vltint/no_memory": {"decoder": "transformer"},
+    "vltint/mart": {"decoder": "mart"} | _NO_EXTRA_LOSSES,
+    "vltint/transformer": {"decoder": "transformer"} | _NO_EXTRA_LOSSES,
+}
+CAPTIONERS = [case for case in CASES if case.startswith(("rsfd/", "hmn/", "best/"))]
 
 
 def build(case: str, device: torch.device) -> object:
     torch.manual_seed(0)
-    method, changes = CASES[case]
-    return (OBJECTIVES | {"best": best_objective})[method](device, **changes)
+    method, changes = case.split("/")[0], CASES[case]
+    make = (OBJECTIVES | {"best": best_objective})[method]
+    objective = make(device, clips=CLIPS, **SIZES[method] | changes)
+    objective.config = replace(objective.config, batch_size=BATCH_SIZES.get(method, 64))
+    if changes.get("consensus"):  # it draws for one clip at a time, which is slow
+        objective.validate = lambda: float(len(_captions(objective, clips=2)))
+    return objective
 
 
 def step(objective: object, mixed: bool) -> dict[str, torch.Tensor]:
@@ -47,37 +90,79 @@ def step(objective: object, mixed: bool) -> dict[str, torch.Tensor]:
     return terms
 
 
-def _few(features: ClipFeatures) -> ClipFeatures:
-    return ClipFeatures(features.tables, [ranges[:12] for ranges in features.ranges])
+def _captions(objective: object, clips: int = CLIPS) -> list[str]:
+    features = objective.features
+    first = type(features)(features.tables, [ranges[:clips] for ranges in features.ranges])
+    return generate(objective.model, first, 3)
 
 
-def _outputs(objective: object) -> np.ndarray:
-    model = objective.model
-    if isinstance(objective, Likelihood):
-        return np.array(generate(model, _few(objective.features), 3))
-    if isinstance(objective, Ranking):
-        gallery = Gallery(model, frame_blocks(_few(objective.features), model.readings))
-        return gallery.scores(Queries(objective.queries.captions[:12], None)).argmax(1)
-    return np.ravel(write(model, [story.events for story in objective.val[:4]]))
+def _best_clips(objective: object) -> np.ndarray:
+    gallery = Gallery(objective.model, frame_blocks(objective.features, objective.model.readings))
+    return gallery.scores(objective.val_queries).argmax(1)
+
+
+def _sentences(objective: object) -> np.ndarray:
+    return np.ravel(write(objective.model, [story.events for story in objective.val], 2))
+
+
+def _gradient(objective: object) -> torch.Tensor:
+    weights = objective.model.parameters()
+    return torch.cat([w.grad.flatten().cpu() for w in weights if w.grad is not None])
 
 
 def check(case: str, device: torch.device) -> None:
     """Hard attention and rankings can flip on a rounding error, so nothing need be exact."""
     plain, other = build(case, torch.device("cpu")), build(case, device)
-    assert (_outputs(plain) == _outputs(other)).mean() >= 0.75
-    plain.model.train(), other.model.train()
+    outputs = {"hgr": _best_clips, "vltint": _sentences}.get(case.split("/")[0], _captions)
+    if not CASES[case].get("consensus"):  # each device draws its own random numbers
+        assert np.mean(np.array(outputs(plain)) == np.array(outputs(other))) >= 0.75
+    for objective in (plain, other):
+        for module in objective.model.train().modules():
+            if isinstance(module, Dropout):
+                module.eval()
     expected = step(plain, mixed=False)
     for mixed, tolerance in {False: 0.005, True: 0.05}.items():
         for name, value in step(other, mixed).items():
             torch.testing.assert_close(value.cpu(), expected[name], rtol=tolerance, atol=0.01)
-        gradients = [
-            torch.cat(
-                [w.grad.flatten().cpu() for w in side.model.parameters() if w.grad is not None]
-            )
-            for side in (plain, other)
-        ]
-        assert torch.cosine_similarity(*gradients, dim=0) > 1 - 2 * tolerance
-    if isinstance(other, Likelihood):
-        split = other.clips[:12], _few(other.features)
-        tuning = SelfCritical(other.model, SelfCriticalConfig(batch_size=20), split, split)
-        assert step(tuning, mixed=True)["loss"].isfinite()
+        assert torch.cosine_similarity(_gradient(plain), _gradient(other), 0) > 1 - 2 * tolerance
+
+
+def build_self_critical(case: str, device: torch.device) -> SelfCritical:
+    likelihood = build(case, device)
+    split = likelihood.clips, likelihood.features
+    objective = SelfCritical(likelihood.model, SelfCriticalConfig(batch_size=20), split, split)
+    objective.validate = likelihood.validate
+    return objective
+
+
+class Interrupted(Exception):
+    pass
+
+
+def train(objective: object, checkpoint: Path | None = None, stop_after: int | None = None) -> list:
+    """Two short epochs of `fit`, with dropout, validation and weight averaging."""
+    batches, losses, done = objective.batches, objective.losses, []
+
+    def counted(*arguments: object) -> dict[str, torch.Tensor]:
+        if len(done) == stop_after:
+            raise Interrupted
+        done.append(True)
+        return losses(*arguments)
+
+    objective.batches = lambda epoch, rng: batches(epoch, rng)[:STEPS_PER_EPOCH]
+    objective.losses = counted
+    config = replace(objective.config, epochs=2, average=0.5, warmup_steps=0, learning_rate=0.002)
+    return fit(objective.model, objective, config, 0, checkpoint, save_every=0)
+
+
+def check_resuming(make: Callable[[], object], checkpoint: Path) -> None:
+    """A run that stops in its second epoch and resumes must equal one that never stopped."""
+    unbroken, resumed = make(), make()
+    before = torch.nn.utils.parameters_to_vector(unbroken.model.parameters())
+    history = train(unbroken)
+    assert not torch.equal(before, torch.nn.utils.parameters_to_vector(unbroken.model.parameters()))
+    with contextlib.suppress(Interrupted):
+        train(make(), checkpoint, stop_after=STEPS_PER_EPOCH + 1)
+    assert train(resumed, checkpoint) == history
+    weights = [side.model.state_dict() for side in (resumed, unbroken)]
+    torch.testing.assert_close(*weights, atol=0, rtol=0)

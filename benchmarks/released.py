@@ -31,65 +31,81 @@ def _targets(clips: list[Clip]) -> Targets:
     return Targets.build(phrases, lambda strings: unit(rng.normal(size=(len(strings), 384))))
 
 
-def rsfd_objective(device: torch.device, plain: bool = False, **changes: object) -> Likelihood:
+def rsfd_objective(
+    device: torch.device, plain: bool = False, clips: int = CLIPS, **changes: object
+) -> Likelihood:
     config = rsfd.Config(**{"window": 1, "rule": "count"} | changes)
     model = rsfd.Model(config, [width for _, width in RSFD_ROWS], vocabulary())
-    split = made_up_clips(CLIPS, CAPTIONS), random_features(CLIPS, RSFD_ROWS, device)
+    split = made_up_clips(clips, CAPTIONS), random_features(clips, RSFD_ROWS, device)
     if plain:
         return PlainLikelihood(TorchCaptioner(model).to(device), TrainingConfig(), split, split)
     return Likelihood(model.to(device), TrainingConfig(), split, split)
 
 
-def hmn_objective(device: torch.device, plain: bool = False, **changes: object) -> Likelihood:
-    shapes, clips = [(15, 1536), (15, 2048), (20, 2048)], made_up_clips(CLIPS, CAPTIONS)
+def hmn_objective(
+    device: torch.device, plain: bool = False, clips: int = CLIPS, **changes: object
+) -> Likelihood:
+    shapes = [(15, 1536), (15, 2048), (20, 2048)]
     model = hmn.Model(hmn.Config(**changes), [width for _, width in shapes], vocabulary())
-    split, supervise = (clips, random_features(CLIPS, shapes, device)), _targets(clips).supervisor
+    split = made_up_clips(clips, CAPTIONS), random_features(clips, shapes, device)
+    supervise = _targets(split[0]).supervisor(device)
     kind = PlainLikelihood if plain else Likelihood
-    return kind(model.to(device), TrainingConfig(), split, split, supervise(device))
+    return kind(model.to(device), TrainingConfig(), split, split, supervise)
 
 
-def hgr_objective(device: torch.device, plain: bool = False, **changes: object) -> Ranking:
+def hgr_objective(
+    device: torch.device, plain: bool = False, clips: int = 4 * CLIPS, **changes: object
+) -> Ranking:
     model = hgr.Model(hgr.Config(**changes), [2048], vocabulary()).to(device)
-    clips, config = made_up_clips(4 * CLIPS, CAPTIONS // 2 + 2), RankingConfig(easy_epochs=0)
-    split = clips, random_features(len(clips), [(20, 2048)], device)
-    graphs = {text: made_up_graph(text) for clip in clips for text in clip.captions}
-    kind, config = (
-        (PlainRanking, replace(config, captions_per_row=1)) if plain else (Ranking, config)
-    )
-    return kind(model, config, split, (clips[:8], split[1]), asker(model, graphs, None))
+    train = made_up_clips(clips, CAPTIONS // 2 + 2), random_features(clips, [(20, 2048)], device)
+    val = train[0][:8], train[1]
+    graphs = {text: made_up_graph(text) for clip in train[0] for text in clip.captions}
+    rng = np.random.default_rng(0)
+    ask = asker(model, graphs, lambda texts: rng.standard_normal((len(texts), 2048), np.float32))
+    config = RankingConfig(easy_epochs=0)
+    if plain:
+        return PlainRanking(model, replace(config, captions_per_row=1), train, val, ask)
+    return Ranking(model, config, train, val, ask)
 
 
-def vltint_objective(device: torch.device, plain: bool = False, **changes: object) -> Storytelling:
+def vltint_objective(
+    device: torch.device, plain: bool = False, clips: int = 120, **changes: object
+) -> Storytelling:
     """Three events a video, each of 32 snippets with 2 agents."""
-    config = vltint.Config(["frames"], "agents", "scene", **changes)
-    model, rng = vltint.Model(config, [2048, 2048, 512], vocabulary()), np.random.default_rng(0)
-    model.encoder.place_words(rng.normal(size=model.encoder.lexicon.shape))
-    model.to(device)
+    streams = {"environment": ["frames"], "agents": "agents", "scene": "scene"}
+    config = vltint.Config(**streams | changes)
+    widths, rng = {"frames": 2048, "agents": 2048, "scene": 512}, np.random.default_rng(0)
+    model = vltint.Model(config, [widths[name] for name in config.streams], vocabulary()).to(device)
+    if config.scene:
+        model.encoder.place_words(rng.normal(size=model.encoder.lexicon.shape))
 
-    def rows(each: int, width: int) -> dict[str, np.ndarray]:
-        features = rng.standard_normal((32 * each, width), np.float32).astype(np.float16)
+    def rows(name: str) -> dict[str, np.ndarray]:
+        each = 2 if name == "agents" else 1
+        features = rng.standard_normal((32 * each, widths[name]), np.float32).astype(np.float16)
         return {"features": features, "position": np.linspace(0, 1, 32).repeat(each)}
 
-    stories, clips = [], made_up_clips(120, 1)
-    for group in batched(clips, 3):
+    stories, captioned = [], made_up_clips(clips, 1)
+    for group in batched(captioned, 3):
         events = [Event(clip.captions, (n, n + 1)) for n, clip in enumerate(group)]
         video = Video(group[0].id, "train", events)
-        seen = (
-            {"frames": rows(1, 2048), "agents": rows(2, 2048), "scene": rows(1, 512)} for _ in group
-        )
+        seen = [model.encoder.observe({name: rows(name) for name in widths}) for _ in group]
         own = [Clip(video.id, video, event.span, event.captions) for event in events]
-        stories.append(Story(own, list(map(model.encoder.observe, seen))))
+        stories.append(Story(own, seen))
     kind = PlainStorytelling if plain else Storytelling
-    return kind(model, ParagraphConfig(), stories, stories, _targets(clips).sentences(device))
+    return kind(model, ParagraphConfig(), stories, stories, _targets(captioned).sentences(device))
 
 
-def best_objective(device: torch.device, **changes: object) -> GradedLikelihood:
+def best_objective(device: torch.device, clips: int = CLIPS, **changes: object) -> GradedLikelihood:
     """As in the included captioner. It has no release, and so no plain peer."""
     config = best.Config(**{"consensus": False, "repeats": False} | changes)
-    model = best.Model(config, [768], vocabulary())
-    model.lexicon.normal_()
-    split = made_up_clips(CLIPS, CAPTIONS), random_features(CLIPS, [(8, 768)], device)
-    return GradedLikelihood(model.to(device), TrainingConfig(), split, split)
+    model = best.Model(config, [768], vocabulary()).to(device)
+    split = made_up_clips(clips, CAPTIONS), random_features(clips, [(8, 768)], device)
+    frames = split[1](np.arange(clips), model.readings)
+    model.calibrate(frames, np.random.default_rng(0).normal(size=model.lexicon.shape))
+    if model.precedents:
+        tokens = [[text.split() for text in clip.captions] for clip in split[0]]
+        model.precedents.fill(model.signature(frames), tokens)
+    return GradedLikelihood(model, TrainingConfig(), split, split)
 
 
 OBJECTIVES = {

@@ -23,6 +23,7 @@ STEPS = {
     "hgr": ((10, 24), (1, 4)),
     "vltint": ((2, 5), (1, 1)),
 }
+MSRVTT_CLIPS = 6513  # in its training split, with 20 captions each
 PLAIN = "the same model: padded, float32, one video a caption"
 PEERS = {
     "rsfd": "torch.nn layers of the same sizes, without FAD: padded, float32, one video a caption"
@@ -59,6 +60,17 @@ def rate(objective: object, steps: tuple[int, int], mixed: bool = True) -> float
     with contextlib.redirect_stdout(io.StringIO()):
         fit(objective.model, run, replace(objective.config, epochs=1, mixed_precision=mixed), 0)
     return sum(map(sentences, timed)) / (marks[1] - marks[0])
+
+
+def epoch_seconds() -> list[float]:
+    """Two whole epochs of RSFD with both aids, at MSR-VTT's size. No batch is seen twice, so the
+    first includes whatever the device builds for each new shape."""
+    objective = rsfd_objective(best_device(), clips=MSRVTT_CLIPS, window=5)
+    marks = [now()]
+    objective.validate = lambda: marks.append(now()) or 0.0
+    with contextlib.redirect_stdout(io.StringIO()):
+        fit(objective.model, objective, replace(objective.config, epochs=2), 0)
+    return np.diff(marks).tolist()
 
 
 def speed(method: str) -> Iterator[dict]:

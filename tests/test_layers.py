@@ -4,6 +4,7 @@ import torch.nn.functional as F
 
 from vidlex.nn.attention import attend
 from vidlex.nn.dropout import Dropout
+from vidlex.nn.kv_cache import KVCache
 from vidlex.nn.linear import linear
 from vidlex.nn.word_loss import word_losses
 
@@ -59,3 +60,20 @@ def test_dropout_drops_its_share_in_every_lane_and_keeps_the_mean(p):
     assert y.unique().tolist() == pytest.approx([0, 1 / (1 - p)])
     assert dropout(torch.ones(3, 3)).shape == (3, 3)
     assert torch.equal(dropout.eval()(x), x)
+
+
+def test_a_kv_cache_grows_and_selects_without_changing_its_copies():
+    first, second, cache = torch.nn.Identity(), torch.nn.Identity(), KVCache()
+    keys = torch.arange(6.0).view(2, 1, 3, 1)
+    assert (cache.sequences, cache.length) == (0, 0)
+    cache.extend(first, (keys[:, :, :2], -keys[:, :, :2]))
+    longer = cache.copy()
+    torch.testing.assert_close(
+        longer.extend(first, (keys[:, :, 2:], -keys[:, :, 2:])), (keys, -keys)
+    )
+    assert (cache.length, longer.length) == (2, 3)
+    assert longer.extend(second, (keys, keys))[0].shape == keys.shape
+
+    chosen, new = longer.select(torch.tensor([1, 1, 0])), torch.zeros(3, 1, 1, 1)
+    assert chosen.extend(first, (new, new))[0][:, 0, 0, 0].tolist() == [3, 3, 0]
+    assert (chosen.sequences, longer.sequences) == (3, 2)

@@ -7,6 +7,7 @@ import torch.nn.functional as F
 from support import animal_clips, vocabulary_of
 
 from vidlex.models import rsfd
+from vidlex.models.rsfd.diffusion import FrequencyDiffusion
 from vidlex.text.vocabulary import Vocabulary
 from vidlex.training.features import Reading
 from vidlex.training.packing import pack
@@ -48,7 +49,7 @@ def test_diffusion_equals_a_loop_in_value_and_gradient():
     for word in rare:
         groups[max(common, key=lambda host: table[word] @ table[host])].append(word)
     plain = torch.stack([table[group].mean(0) for group in groups.values()])
-    ours = diffused(rsfd.FrequencyDiffusion(rare, common, 30), table)
+    ours = diffused(FrequencyDiffusion(rare, common, 30), table)
     torch.testing.assert_close(ours, plain)
     weights = torch.randn(30, 8)
     weights[0] = 0  # padding learns nothing
@@ -59,9 +60,9 @@ def test_diffusion_equals_a_loop_in_value_and_gradient():
 
 def test_diffusion_with_ties_or_an_empty_class():
     table = torch.ones(8, 2)
-    assert rsfd.FrequencyDiffusion([6, 7], [4, 5], 8).hosts(table).tolist() == [4, 4]
-    assert rsfd.FrequencyDiffusion([6], [], 8).means(table) is None
-    assert rsfd.FrequencyDiffusion([], [4], 8).means(table) is None
+    assert FrequencyDiffusion([6, 7], [4, 5], 8).hosts(table).tolist() == [4, 4]
+    assert FrequencyDiffusion([6], [], 8).means(table) is None
+    assert FrequencyDiffusion([], [4], 8).means(table) is None
 
 
 def plain_states(model, clip, tokens):

@@ -3,6 +3,7 @@ import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,9 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import animal_clips, vocabulary_of
 
+import vidlex
 from vidlex.core.errors import VidlexError
 from vidlex.models import rsfd
-from vidlex.training.adam import Adam
 from vidlex.training.captioning import Likelihood, generate
 from vidlex.training.config import TrainingConfig
 from vidlex.training.features import Reading, pick_rows
@@ -77,20 +78,33 @@ def test_the_model_learns_to_read_both_streams(mixed):
     assert sum(clip.captions[0][2:] in caption for clip, caption in pairs) >= 27
 
 
-def test_adam_equals_torchs():
-    torch.manual_seed(0)
-    ours, theirs = ([torch.ones(5, requires_grad=True) for _ in range(2)] for _ in range(2))
-    optimiser = Adam(ours, TrainingConfig(weight_decay=0.1, gradient_clip=0.5))
-    plain = torch.optim.Adam(theirs, 0.01, weight_decay=0.1)
-    for step in range(5):
-        inputs = torch.randn(5)
-        for weights in (ours, theirs):  # the second has a gradient at every other step
-            sum(weight @ inputs for weight in weights[: 1 + step % 2]).backward()
-        optimiser.step(0.01)
-        torch.nn.utils.clip_grad_value_(theirs, 0.5)
+def test_the_loop_is_adam_with_clipping_and_resumes_before_a_weights_first_gradient(tmp_path):
+    inputs = torch.randn(6, 5, generator=torch.Generator().manual_seed(0))
+    config = TrainingConfig(1, 1, 0.01, weight_decay=0.1, gradient_clip=0.5, warmup_steps=3)
+
+    def weights():
+        return torch.nn.ParameterList(torch.ones(5) for _ in range(2))
+
+    def loss(model, step):  # the second weight has a gradient at every other step
+        return sum((weight * inputs[step]).sum() for weight in list(model)[: 1 + step % 2])
+
+    def train(steps):
+        model = weights()
+        objective = SimpleNamespace(batches=lambda *_: range(steps), validate=lambda: 0.0)
+        objective.losses = lambda step, _: {"loss": loss(model, step)}
+        fit(model, objective, config, 0, tmp_path / "checkpoint", save_every=0)
+        return model
+
+    expected = weights()
+    plain = torch.optim.Adam(expected, weight_decay=0.1)
+    for step in range(6):
+        loss(expected, step).backward()
+        torch.nn.utils.clip_grad_value_(expected, 0.5)
+        plain.param_groups[0]["lr"] = 0.01 * min(1, (step + 1) / 3)
         plain.step()
         plain.zero_grad()
-    torch.testing.assert_close(ours, theirs)
+    train(1)
+    torch.testing.assert_close(train(6).state_dict(), expected.state_dict())
 
 
 def test_the_moving_average_is_what_validates_and_is_kept():
@@ -149,14 +163,19 @@ def test_a_run_killed_mid_epoch_ends_with_the_same_weights(tmp_path, capsys):
     torch.testing.assert_close(resumed.state_dict(), unbroken.state_dict(), atol=0, rtol=0)
 
 
-def test_the_core_imports_with_torch_numpy_and_scipy_alone():
+def test_models_decoding_and_training_import_with_torch_numpy_and_scipy_alone():
+    source = Path(vidlex.__file__).parent
+    patterns = ["nn/*.py", "decoding/*.py", "models/*/model.py", "models/*/objective.py"]
+    files = [file.relative_to(source) for pattern in patterns for file in source.glob(pattern)]
+    modules = [".".join(file.with_suffix("").parts) for file in files]
+    modules += ["training.loop", "training.captioning", "training.self_critical"]
+    assert {"models.rsfd.model", "models.hgr.objective"} < set(modules)
     script = """
-import importlib, pkgutil, sys, numpy, scipy.optimize, torch
+import importlib, sys, numpy, scipy.optimize, torch
 before = {name.split(".")[0] for name in sys.modules}
-for part in ("models", "decoding", "training"):
-    for module in pkgutil.iter_modules(importlib.import_module(f"vidlex.{part}").__path__):
-        importlib.import_module(f"vidlex.{part}.{module.name}")
+for module in sys.argv[1:]:
+    importlib.import_module(f"vidlex.{module}")
 print(*{name.split(".")[0] for name in sys.modules} - before - sys.stdlib_module_names)
 """
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    done = subprocess.run([sys.executable, "-c", script, *modules], capture_output=True, text=True)
     assert done.stdout.split() == ["vidlex"], done.stderr

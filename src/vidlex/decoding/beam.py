@@ -43,7 +43,7 @@ def beam_search[State](
     best = torch.full((count, max_words + 1), PAD, device=device)
     best_score = torch.full((count,), -torch.inf, device=device)
     ended = torch.zeros(count, dtype=torch.long, device=device)
-    banned = torch.tensor([*BANNED, EOS], device=device)
+    banned = torch.tensor(BANNED, device=device)
     once = None if once is None else once.to(device)
 
     state = model.start(features)
@@ -53,7 +53,9 @@ def beam_search[State](
     for length in range(1, max_words + 2):
         logits, state = model.step(prefixes[..., -1], state)
         log_probs = logits.float().log_softmax(-1)
-        log_probs.index_fill_(-1, banned if length == 1 else banned[:-1], -torch.inf)  # never empty
+        log_probs.index_fill_(-1, banned, -torch.inf)
+        if length == 1:  # a caption is never empty
+            log_probs[..., EOS] = -torch.inf
         if once is not None:
             log_probs.scatter_add_(-1, prefixes, torch.where(once[prefixes], -torch.inf, 0.0))
         # A prefix can contribute `width` extensions at most, so the vocabulary is ranked only once.

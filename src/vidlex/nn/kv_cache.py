@@ -1,63 +1,53 @@
-"""A Transformer decoder's key/value cache. It is a value: every change returns a new one."""
+"""The KV cache, which spares a decoder from computing its earlier tokens again."""
 
-from collections.abc import Callable, Iterable
-from typing import NamedTuple, Self
+from typing import Self
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
-from vidlex.nn.attention import Attention, KeysValues
-
-type Layer = Callable[[Tensor, KeysValues | Tensor, KeysValues], tuple[Tensor, KeysValues]]
+from vidlex.nn.attention import KeysValues
 
 
-class Cache(NamedTuple):
-    video: list[KeysValues]  # for each layer, by clip; a clip's hypotheses share them
-    words: list[KeysValues]  # for each layer, by hypothesis
+class KVCache:
+    """The keys and values that each attention module has made so far, a row for each sequence.
 
-    @classmethod
-    def start(cls, video: list[KeysValues]) -> Self:
-        return cls(video, [(keys[:, :, :0], values[:, :, :0]) for keys, values in video])
-
-    @property
-    def position(self) -> int:
-        return self.words[0][0].shape[2]
-
-    @property
-    def dtype(self) -> torch.dtype:
-        return self.video[0][0].dtype
-
-    def through(
-        self, layers: Iterable[Layer], x: Tensor, bias: Tensor | None
-    ) -> tuple[Tensor, Self]:
-        """Decode packed rows under their attention `bias`, or else each hypothesis's next token."""
-        words = []
-        for layer, past, video in zip(layers, self.words, self.video, strict=True):
-            x, read = layer(x, past if bias is None else bias, video)
-            words.append(read)
-        return x, self._replace(words=words)
-
-    def select(self, clips: Tensor, parents: Tensor) -> Self:
-        width = len(self.words[0][0]) // len(self.video[0][0])
-        rows = (clips[:, None] * width + parents).flatten()
-        return self._replace(
-            video=[(k.index_select(0, clips), v.index_select(0, clips)) for k, v in self.video],
-            words=[(k.index_select(0, rows), v.index_select(0, rows)) for k, v in self.words],
-        )
-
-
-def attend_to_words(
-    attention: Attention, x: Tensor, past: KeysValues | Tensor
-) -> tuple[Tensor, KeysValues]:
-    """Causal self-attention over (clips, n, width), and the keys and values that it read.
-
-    Given a packed row's attention bias, n is the row's tokens. Given past keys and values, n is the
-    clip's hypotheses, each with one new token.
+    Only `extend` changes a cache, and never a tensor in it. So a copy is cheap, and a decoder that
+    extends a copy leaves its caller's state as it was.
     """
-    if isinstance(past, Tensor):
-        source = attention.keys_values(x)
-        return attention(x, source, past), source
-    tokens = x.flatten(0, 1)[:, None]
-    keys, values = attention.keys_values(tokens)
-    source = torch.cat([past[0], keys], 2), torch.cat([past[1], values], 2)
-    return attention(tokens, source).view(x.shape), source
+
+    def __init__(self, entries: dict[nn.Module, KeysValues] | None = None) -> None:
+        self._entries = entries or {}
+
+    @property
+    def sequences(self) -> int:
+        return next((len(keys) for keys, _ in self._entries.values()), 0)
+
+    @property
+    def length(self) -> int:
+        return next((keys.shape[2] for keys, _ in self._entries.values()), 0)
+
+    def copy(self) -> Self:
+        return type(self)(dict(self._entries))
+
+    def extend(self, attention: nn.Module, new: KeysValues) -> KeysValues:
+        """Add the new tokens' keys and values, and return those of all tokens."""
+        past = self._entries.get(attention)
+        self._entries[attention] = concatenate(past, new) if past else new
+        return self._entries[attention]
+
+    def select(self, rows: Tensor) -> Self:
+        """A cache of these sequences, in this order."""
+        return type(self)({key: select_rows(both, rows) for key, both in self._entries.items()})
+
+
+def concatenate(first: KeysValues, second: KeysValues) -> KeysValues:
+    return torch.cat([first[0], second[0]], 2), torch.cat([first[1], second[1]], 2)
+
+
+def select_rows(source: KeysValues, rows: Tensor) -> KeysValues:
+    return source[0].index_select(0, rows), source[1].index_select(0, rows)
+
+
+def hypothesis_rows(clips: Tensor, parents: Tensor, per_clip: int) -> Tensor:
+    """The rows that a search keeps, of a tensor with `per_clip` consecutive rows for each clip."""
+    return (clips[:, None] * per_clip + parents).flatten()

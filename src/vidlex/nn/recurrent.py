@@ -1,5 +1,6 @@
-"""Recurrent layers on a CPU, where torch has no fused kernel for sequences of unequal length."""
+"""Running recurrent layers. On a CPU, torch has no fused kernel for unequal lengths."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,20 @@ from torch import Tensor, nn
 
 from vidlex.core.device import put
 from vidlex.nn.linear import linear, working_dtype
+
+type Steps = Callable[[Tensor], tuple[Tensor, ...]]
+"""From a bias to each time step's projected inputs, with that bias added."""
+
+
+def run_rnn(rnn: nn.RNNBase, x: Tensor) -> Tensor:
+    """A layer's states, in float32 on a GPU.
+
+    Autocast would run cuDNN in float16 even when asked for bfloat16, and small gradients would
+    then round to zero.
+    """
+    with torch.autocast("cuda", enabled=False):
+        states: Tensor = rnn(x.float() if x.is_cuda else x)[0]
+    return states
 
 
 class StepMatrix:
@@ -75,18 +90,23 @@ def both_ways(
         return values.index_select(0, put(index, table.device))
 
     if table.is_cuda:
-        inputs = nn.utils.rnn.PackedSequence(take(table, rows[passes[""]]), torch.from_numpy(sizes))
-        return take(rnn(inputs)[0].data.unflatten(1, (2, -1)).mean(1), passes[""].argsort())
-    states = []
-    for suffix, tokens in passes.items():
-        names = ("weight_ih", "bias_ih", "weight_hh", "bias_hh")
-        weight, bias, recurrent, shift = (getattr(rnn, f"{n}_l0{suffix}") for n in names)
-        bias = bias + shift if isinstance(rnn, nn.LSTM) else bias
-        steps = take(linear(table, weight, bias), rows[tokens]).split(sizes.tolist())
-        matrix = StepMatrix(recurrent)
-        run = _lstm(steps, matrix) if isinstance(rnn, nn.LSTM) else _gru(steps, matrix, shift)
-        states.append(take(torch.cat(run), tokens.argsort()))
-    return (states[0] + states[1]) / 2
+        with torch.autocast("cuda", enabled=False):  # see `run_rnn`
+            inputs = take(table, rows[passes[""]]).float()
+            output, _ = rnn(nn.utils.rnn.PackedSequence(inputs, torch.from_numpy(sizes)))
+        return take(output.data.unflatten(1, (2, -1)).mean(1), passes[""].argsort())
+
+    def one_way(suffix: str, tokens: np.ndarray) -> Tensor:
+        names = ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
+        weight, recurrent, *biases = (getattr(rnn, f"{name}_l0{suffix}") for name in names)
+
+        def steps(bias: Tensor) -> tuple[Tensor, ...]:
+            return take(linear(table, weight, bias), rows[tokens]).split(sizes.tolist())
+
+        states = _CELLS[rnn.mode](steps, StepMatrix(recurrent), biases[0], biases[1])
+        return take(torch.cat(states), tokens.argsort())
+
+    forward, backward = (one_way(suffix, tokens) for suffix, tokens in passes.items())
+    return (forward + backward) / 2
 
 
 def _recurrence(matrix: StepMatrix, hidden: Tensor, count: int) -> Tensor:
@@ -94,7 +114,8 @@ def _recurrence(matrix: StepMatrix, hidden: Tensor, count: int) -> Tensor:
     return matrix(F.pad(hidden[:count], (0, 0, 0, -count % 16)))[:count]
 
 
-def _lstm(steps: tuple[Tensor, ...], matrix: StepMatrix) -> list[Tensor]:
+def _lstm(project: Steps, matrix: StepMatrix, input_bias: Tensor, bias: Tensor) -> list[Tensor]:
+    steps = project(input_bias + bias)
     states: list[Tensor] = []
     cell = steps[0].new_zeros(len(steps[0]), 1)
     for gates in steps:
@@ -105,7 +126,8 @@ def _lstm(steps: tuple[Tensor, ...], matrix: StepMatrix) -> list[Tensor]:
     return states
 
 
-def _gru(steps: tuple[Tensor, ...], matrix: StepMatrix, bias: Tensor) -> list[Tensor]:
+def _gru(project: Steps, matrix: StepMatrix, input_bias: Tensor, bias: Tensor) -> list[Tensor]:
+    steps = project(input_bias)
     states = [steps[0].new_zeros(len(steps[0]), len(bias) // 3)]
     for gates in steps:
         past = _recurrence(matrix, states[-1], len(gates)) + bias.to(gates.dtype)
@@ -113,3 +135,6 @@ def _gru(steps: tuple[Tensor, ...], matrix: StepMatrix, bias: Tensor) -> list[Te
         candidate = torch.addcmul(new[2], (new[0] + old[0]).sigmoid(), old[2]).tanh()
         states.append(candidate.lerp(states[-1][: len(gates)], (new[1] + old[1]).sigmoid()))
     return states[1:]
+
+
+_CELLS = {"LSTM": _lstm, "GRU": _gru}

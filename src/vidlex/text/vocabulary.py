@@ -22,7 +22,9 @@ class TextConfig:
     max_words: int | None = 28  # tokens; longer captions are cut, and None cuts the longest 1%
 
     def __post_init__(self) -> None:
-        require_positive(self, "min_count", *["max_words"] * (self.max_words is not None))
+        require_positive(self, "min_count")
+        if self.max_words is not None:
+            require_positive(self, "max_words")
 
 
 @dataclass

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import torch
 from torch import Tensor, nn
+from torch.optim import Optimizer
 
 from vidlex.core.files import atomic
-from vidlex.training.adam import Adam
 
 
 @dataclass
@@ -21,7 +21,7 @@ class Progress:
     average: dict[str, Tensor] = field(default_factory=dict)  # of the weights, if one is kept
 
 
-def save_checkpoint(path: Path, model: nn.Module, optimiser: Adam, progress: Progress) -> None:
+def save_checkpoint(path: Path, model: nn.Module, optimiser: Optimizer, progress: Progress) -> None:
     from safetensors.torch import save_file  # a bare GPU node can train without it
 
     random = {"cpu": torch.get_rng_state()}
@@ -29,7 +29,7 @@ def save_checkpoint(path: Path, model: nn.Module, optimiser: Adam, progress: Pro
         random["cuda"] = torch.cuda.get_rng_state()
     groups = {"model": model.state_dict(), "best": progress.best, "totals": progress.totals}
     groups |= {"random": random, "average": progress.average}
-    groups |= {str(index): state for index, state in enumerate(optimiser.state)}
+    groups |= {str(index): state for index, state in optimiser.state_dict()["state"].items()}
     tensors = {
         f"{group}/{name}": t.cpu() for group, named in groups.items() for name, t in named.items()
     }
@@ -38,7 +38,7 @@ def save_checkpoint(path: Path, model: nn.Module, optimiser: Adam, progress: Pro
         save_file(tensors, partial, {"progress": place})
 
 
-def load_checkpoint(path: Path, model: nn.Module, optimiser: Adam) -> Progress:
+def load_checkpoint(path: Path, model: nn.Module, optimiser: Optimizer) -> Progress:
     from safetensors import safe_open
 
     groups: dict[str, dict[str, Tensor]] = {}
@@ -48,9 +48,9 @@ def load_checkpoint(path: Path, model: nn.Module, optimiser: Adam) -> Progress:
             group, name = key.split("/", 1)
             groups.setdefault(group, {})[name] = file.get_tensor(key).clone()
     model.load_state_dict(groups["model"])
-    for index, state in enumerate(optimiser.state):
-        for name, tensor in state.items():
-            tensor.copy_(groups[str(index)][name])
+    # The optimiser numbers the weights. One that has had no gradient yet has no group.
+    moments = {int(group): tensors for group, tensors in groups.items() if group.isdigit()}
+    optimiser.load_state_dict(optimiser.state_dict() | {"state": moments})
     torch.set_rng_state(groups["random"]["cpu"])
     if "cuda" in groups["random"]:
         torch.cuda.set_rng_state(groups["random"]["cuda"])

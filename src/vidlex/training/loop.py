@@ -13,7 +13,6 @@ from torch import Tensor, nn
 
 from vidlex.core.device import keep_freed_memory, mixed_precision
 from vidlex.core.errors import VidlexError
-from vidlex.training.adam import Adam
 from vidlex.training.checkpoint import Progress, load_checkpoint, save_checkpoint
 from vidlex.training.config import LoopConfig
 
@@ -47,7 +46,7 @@ def fit[Batch](
     device = next(model.parameters()).device
     _prepare(device)
     torch.manual_seed(seed)
-    optimiser = Adam(model.parameters(), config)
+    optimiser = torch.optim.Adam(model.parameters(), weight_decay=config.weight_decay, fused=True)
     progress, weights = Progress(), dict(model.named_parameters())
     if config.average:
         progress.average = {name: weight.detach().clone() for name, weight in weights.items()}
@@ -69,7 +68,7 @@ def fit[Batch](
             with mixed_precision(device, config.mixed_precision):
                 terms = objective.losses(batch, rng)
             terms["loss"].backward()
-            optimiser.step(config.rate(done, len(batches)))
+            _update(optimiser, config.rate(done, len(batches)), config.gradient_clip)
             share = 1 - min(config.average, (1 + done) / (10 + done))
             for name, mean in progress.average.items():
                 mean.lerp_(weights[name].detach(), share)
@@ -93,6 +92,16 @@ def fit[Batch](
     return progress.history
 
 
+def _update(optimiser: torch.optim.Optimizer, rate: float, clip: float) -> None:
+    """Clip each element of the gradients, take a step, and clear them."""
+    [group] = optimiser.param_groups
+    group["lr"] = rate
+    # On a CPU one pass over memory matters most, and on a GPU few launches do.
+    nn.utils.clip_grad_value_(group["params"], clip, foreach=group["params"][0].is_cuda)
+    optimiser.step()
+    optimiser.zero_grad()
+
+
 def _end_epoch(
     model: nn.Module, validate: Callable[[], float], progress: Progress, means: dict[str, float]
 ) -> None:
@@ -106,10 +115,13 @@ def _end_epoch(
     progress.history.append({"epoch": progress.epoch, **means, "validation": score})
 
 
+@torch.no_grad()
 def _exchange(model: nn.Module, others: dict[str, Tensor]) -> None:
+    """Swap values and not tensors, since cuDNN keeps a recurrent layer's weights in one block."""
     for name, other in others.items():
         weight = model.get_parameter(name)
-        weight.data, others[name] = other, weight.data
+        others[name] = weight.clone()
+        weight.copy_(other)
 
 
 def _prepare(device: torch.device) -> None:

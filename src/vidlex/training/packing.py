@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from vidlex.core.device import put
+from vidlex.nn.decoder import Words
 from vidlex.text.vocabulary import PAD
 
 type Ids = Sequence[int]
@@ -33,14 +34,15 @@ class Packed(NamedTuple):
         """True at each caption's BOS."""
         return (self.positions == 0) & (self.tokens != PAD)
 
-    def inputs(self, device: torch.device) -> tuple[Tensor, Tensor, Tensor]:
-        """For a Transformer: tokens, positions, and a (clips, 1, length, length) attention bias,
-        which is 0 where a token may read another, of its own past."""
+    def inputs(self, device: torch.device) -> Words:
+        """For a Transformer. The attention bias is (clips, 1, length, length), and lets a token
+        read only itself and the earlier tokens of its own caption."""
         positions = put(self.positions, device)
         slots = torch.arange(positions.shape[1], device=device)
         back = slots[:, None] - slots
         hidden = (back < 0) | (back > positions[..., None])
-        return put(self.tokens, device), positions, torch.where(hidden, -torch.inf, 0.0)[:, None]
+        bias = torch.where(hidden, -torch.inf, 0.0)[:, None]
+        return Words(put(self.tokens, device), positions, bias)
 
     def targets_at(self, offset: int) -> Tensor:
         """The target `offset` places on in the same caption, or PAD."""
@@ -84,7 +86,7 @@ def plan_epoch(
 def pack(rows: Sequence[Sequence[Ids]], reads_eos: bool) -> Packed:
     lines = []
     for captions in rows:
-        sizes = [len(caption) - (not reads_eos) for caption in captions]
+        sizes = [len(caption) if reads_eos else len(caption) - 1 for caption in captions]
         pairs = list(zip(captions, sizes, strict=True))
         tokens = chain.from_iterable(caption[:size] for caption, size in pairs)
         targets = chain.from_iterable([*caption[1:], PAD][:size] for caption, size in pairs)

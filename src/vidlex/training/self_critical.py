@@ -42,6 +42,13 @@ def _until_end(ids: list[int]) -> list[int]:
     return ids[: ids.index(EOS) + 1] if EOS in ids else ids
 
 
+def _evaluate_with_gradients(model: nn.Module) -> None:
+    """Turn off dropout and freeze batch statistics. Recurrent layers stay in training mode, since
+    cuDNN has no backward pass otherwise."""
+    for module in model.modules():
+        module.training = isinstance(module, nn.RNNBase)
+
+
 class SelfCritical:
     def __init__(
         self, model: Captioner, config: SelfCriticalConfig, train: Split, val: Split
@@ -60,8 +67,7 @@ class SelfCritical:
 
     def losses(self, batch: Sequence[int], rng: np.random.Generator) -> dict[str, Tensor]:
         model, clips, count = self.model, np.array(batch), self.config.samples + 1
-        for module in model.modules():  # no dropout, frozen statistics; cuDNN's LSTM must "train"
-            module.training = isinstance(module, nn.LSTM)
+        _evaluate_with_gradients(model)
         features = self.features(clips, model.readings, rng)
         start = model.start(features)
 

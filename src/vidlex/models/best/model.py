@@ -5,7 +5,6 @@ in them. It is also told each training caption's grade, which says how well the 
 captions agree with it, and is asked for the best grade when it writes.
 """
 
-import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -18,11 +17,10 @@ from vidlex.core.device import put
 from vidlex.models.best.config import Config
 from vidlex.models.best.consensus import consensus
 from vidlex.models.best.precedents import Precedents
-from vidlex.nn.decoder import PreNormLayer
+from vidlex.nn.decoder import DecoderState, Words
 from vidlex.nn.dropout import Dropout
-from vidlex.nn.kv_cache import Cache
 from vidlex.nn.linear import Linear
-from vidlex.nn.transformer import sinusoids
+from vidlex.nn.prenorm import PreNormDecoder, scaled_embedding
 from vidlex.text.scripts import is_character
 from vidlex.text.tokens import FUNCTION_WORDS
 from vidlex.text.vocabulary import SPECIALS, Vocabulary
@@ -72,11 +70,11 @@ def _content_words(vocabulary: Vocabulary) -> Tensor:
 
 
 class State(NamedTuple):
-    cache: Cache
+    decoder: DecoderState
     grades: Tensor  # (clips, 1)
 
 
-class Model(Captioner[State]):
+class Model(Captioner[State], PreNormDecoder):
     lexicon: Tensor  # a vector for each candidate word, in the first stream's space
 
     def __init__(self, config: Config, widths: Sequence[int], vocabulary: Vocabulary) -> None:
@@ -94,11 +92,7 @@ class Model(Captioner[State]):
         nn.init.normal_(self.head.weight, std=width**-0.5)
         self.head.bias.data.copy_(frequency_bias(vocabulary))
         self.grades = nn.Parameter(torch.zeros(config.grades, width))
-        self.dropout = Dropout(config.dropout)
-        self.layers: Any = nn.ModuleList(
-            PreNormLayer(width, config.heads, config.dropout) for _ in range(config.layers)
-        )
-        self.norm = nn.LayerNorm(width)
+        self.add_decoder(width, config.heads, config.layers, config.dropout)
         if not config.repeats:
             self.once = _content_words(vocabulary)
         self.precedents = Precedents() if config.consensus else None
@@ -125,47 +119,40 @@ class Model(Captioner[State]):
         matches: Tensor = self.encoders[0].direction(rows) @ self.lexicon.T
         return matches.topk(len(self.ranks)).indices + len(SPECIALS)
 
-    def _embed(self, ids: Tensor) -> Tensor:
-        return F.embedding(ids, self.head.weight) * math.sqrt(self.config.width)
-
     def start(self, features: Sequence[Tensor]) -> State:
         parts = [encode(rows) for encode, rows in zip(self.encoders, features, strict=True)]
-        words = self.dropout(self._embed(self.scene_words(features[0]))) + self.ranks
+        words = scaled_embedding(self.scene_words(features[0]), self.head.weight)
+        words = self.dropout(words) + self.ranks
         memory = self.memory_norm(torch.cat([*parts, words.to(parts[0].dtype)], 1))
-        cache = Cache.start([layer.video.keys_values(memory) for layer in self.layers])
-        return State(cache, memory.new_zeros(len(memory), 1, dtype=torch.long))
+        best_grade = memory.new_zeros(len(memory), 1, dtype=torch.long)
+        return State(self.layers.start(memory), best_grade)
 
     def start_each_grade(self, features: Sequence[Tensor]) -> State:
         """Of one clip: as if it were several, each asked for another grade."""
         grades = torch.arange(len(self.grades), device=self.device)[:, None]
         same = torch.zeros_like(grades)
-        return State(self.start(features).cache.select(same[:, 0], same), grades)
+        return State(self.start(features).decoder.select(same[:, 0], same), grades)
 
-    def _decode(
-        self, tokens: Tensor, positions: Tensor, bias: Tensor | None, state: State
-    ) -> tuple[Tensor, State]:
-        x = self._embed(tokens) + sinusoids(positions, self.config.width)
-        x = x + GRADE_PACE * F.embedding(state.grades, self.grades)
-        x, cache = state.cache.through(self.layers, self.dropout(x.to(state.cache.dtype)), bias)
-        return self.norm(x), State(cache, state.grades)
+    def _decode(self, words: Words, state: State) -> tuple[Tensor, State]:
+        grades = GRADE_PACE * F.embedding(state.grades, self.grades)
+        x, decoder = self.decode(words, self.head.weight, state.decoder, grades)
+        return x, State(decoder, state.grades)
 
     def states(self, start: State, batch: Packed) -> Tensor:
-        tokens, positions, bias = batch.inputs(self.device)
         if batch.supervision is not None:  # each caption's grade, spread over its tokens
-            captions = batch.starts().flatten().cumsum(0).view(tokens.shape) - 1
-            start = State(start.cache, put(batch.supervision[captions], self.device))
-        return self._decode(tokens, positions, bias, start)[0]
+            captions = batch.starts().flatten().cumsum(0).view(batch.tokens.shape) - 1
+            start = State(start.decoder, put(batch.supervision[captions], self.device))
+        return self._decode(batch.inputs(self.device), start)[0]
 
     def losses(self, features: Sequence[Tensor], batch: Packed) -> dict[str, Tensor]:
         return {"loss": self.token_losses(self.start(features), batch).sum() / batch.captions}
 
     def step(self, tokens: Tensor, state: State) -> tuple[Tensor, State]:
-        position = tokens.new_full((), state.cache.position)
-        x, state = self._decode(tokens, position, None, state)
+        x, state = self._decode(state.decoder.next_words(tokens), state)
         return self.head(x), state
 
     def select(self, state: State, clips: Tensor, parents: Tensor) -> State:
-        return State(state.cache.select(clips, parents), state.grades[clips])
+        return State(state.decoder.select(clips, parents), state.grades[clips])
 
     def reconsider(self, features: Sequence[Tensor], likeliest: list[str]) -> list[str]:
         return consensus(self, features, likeliest) if self.precedents else likeliest

@@ -32,7 +32,9 @@ class Model(VideoModel):
     def __init__(self, config: Config, widths: Sequence[int], vocabulary: Vocabulary) -> None:
         super().__init__(config, widths, vocabulary)
         self.readings = [Reading("set", config.rows)]  # of all streams side by side
-        self.levels = LEVELS if config.graph else () if config.frozen else LEVELS[:1]
+        self.levels: tuple[str, ...] = LEVELS
+        if not config.graph:  # the frozen space then needs no learned level beside it
+            self.levels = () if config.frozen else ("event",)
         self.space = FrozenSpace(widths[0], config.dropout) if config.frozen else None
         if self.levels:
             self.text = TextEncoder(config, len(vocabulary))

@@ -18,6 +18,7 @@ from vidlex.text.vocabulary import UNK, Vocabulary
 
 EVENT, ACTION, ENTITY = range(3)
 LEVELS = ("event", "action", "entity")
+GRAPH_LAYERS = {"paper": 2, "released": 1}
 
 
 class Caption(NamedTuple):
@@ -67,7 +68,7 @@ class GraphLayer(nn.Module):
         self.size = max(width // 2, 1) if released else width
         self.query_key = Linear(width, 2 * self.size) if config.graph_attention else None
         self.message = Linear(width, width, bias=False)
-        self.dropout = Dropout(0.5 * released)
+        self.dropout = Dropout(0.5 if released else 0.0)
         self.norm = nn.LayerNorm(width) if released else nn.Identity()
 
     def forward(self, g: Tensor, receivers: Tensor, senders: Tensor) -> Tensor:
@@ -96,11 +97,13 @@ class TextEncoder(nn.Module):
                 if gate.dim() == 2:
                     nn.init.orthogonal_(gate)
                 else:
-                    gate.fill_(cell is nn.LSTM and number == 1 and "ih" in name)  # the forget gate
+                    forget_gate = cell is nn.LSTM and number == 1 and "ih" in name
+                    gate.fill_(1.0 if forget_gate else 0.0)
         if config.graph:
             self.pool = Linear(config.width, 1)
             self.gates = nn.Embedding(len(ROLES), config.width) if config.roles else None
-            self.layers = nn.ModuleList(GraphLayer(config) for _ in range(2 - self.released))
+            layers = GRAPH_LAYERS[config.form]
+            self.layers = nn.ModuleList(GraphLayer(config) for _ in range(layers))
 
     def forward(self, captions: Sequence[Caption]) -> dict[str, Nodes]:
         """Each level's nodes. The event level has one for each caption, in order."""
@@ -120,7 +123,7 @@ class TextEncoder(nn.Module):
         if self.gates:
             gates = self.gates(send(role))
             g = g * (gates.where(send(level != EVENT)[:, None], 1) if self.released else gates)
-        if self.released:  # its event node hears nobody
+        if self.released:  # no message reaches its event node
             edges = edges[edges[:, 0] >= count]
         for layer in self.layers:
             g = layer(g, send(edges[:, 0]), send(edges[:, 1]))

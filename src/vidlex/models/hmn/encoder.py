@@ -11,6 +11,7 @@ from vidlex.core.device import put
 from vidlex.models.hmn.config import Config
 from vidlex.nn.attention import Attention
 from vidlex.nn.dropout import Dropout
+from vidlex.nn.recurrent import run_rnn
 from vidlex.nn.transformer import feed_forward
 
 
@@ -51,7 +52,8 @@ class PostNormLayer(nn.Module):
         self.among = Attention(config.width, config.heads)
         self.objects = Attention(config.width, config.heads) if queries else None
         self.feed_forward = feed_forward(config.width, config.dropout)
-        self.norms = nn.ModuleList(nn.LayerNorm(config.width) for _ in range(2 + queries))
+        sublayers = 3 if queries else 2
+        self.norms = nn.ModuleList(nn.LayerNorm(config.width) for _ in range(sublayers))
         self.dropout = Dropout(config.dropout)
         for weight in self.parameters():
             if weight.dim() > 1:
@@ -89,7 +91,7 @@ class EntityModule(nn.Module):
 
     def forward(self, context: Tensor, motion: Tensor, objects: Tensor, real: Tensor) -> Level:
         frames = torch.cat([self.context(context), self.motion(motion)], -1)
-        content = self.content(frames)[0].amax(1, keepdim=True)  # (clips, 1, width)
+        content = run_rnn(self.content, frames).amax(1, keepdim=True)  # (clips, 1, width)
 
         x = self.objects(objects, real)
         visible = real | ~real.any(1, keepdim=True)  # with no objects, it reads that constant
@@ -132,7 +134,7 @@ class TemporalModule(nn.Module):
             keys = key(level.rows) + shift.to(query.dtype)  # (clips, rows, width)
             weights = score((query[:, :, None] + keys[:, None]).tanh())[..., 0].softmax(-1)
             parts.append(query + weights @ keys)  # as released: the mean of the sums, not the rows
-        rows = self.lstm(torch.cat(parts, -1))[0]
+        rows = run_rnn(self.lstm, torch.cat(parts, -1))
         return Level(rows, self.to_text(rows.amax(1, keepdim=True)))
 
 

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from vidlex.core.device import put
 from vidlex.models.hmn.config import Config
 from vidlex.models.hmn.encoder import Level
+from vidlex.nn.kv_cache import hypothesis_rows
 from vidlex.nn.linear import Linear
 from vidlex.nn.recurrent import StepMatrix
 from vidlex.text.vocabulary import PAD
@@ -99,7 +100,7 @@ class LstmGenerator(nn.Module):
         return self.output(state.hidden), self._unpadded(weights) if attention else None, state
 
     def select(self, state: State, clips: Tensor, parents: Tensor) -> State:
-        rows = (clips[:, None] * state.hidden.shape[1] + parents).flatten()
+        rows = hypothesis_rows(clips, parents, state.hidden.shape[1])
         shared = (tensor.index_select(0, clips) for tensor in state[:4])
         own = (t.flatten(0, 1).index_select(0, rows).unflatten(0, parents.shape) for t in state[4:])
         return State(*shared, *own)

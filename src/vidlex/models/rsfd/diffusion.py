@@ -29,7 +29,11 @@ class FrequencyDiffusion(nn.Module):
         return self.common[similarity.max(1).indices]
 
     def means(self, table: Tensor) -> Tensor | None:
-        """For each common word, the mean of itself and its guests; then a row that nobody reads."""
+        """For each common word, the mean embedding of itself and the rare words that it hosts.
+
+        One more row at the end collects all other words, so that a single sum serves the whole
+        table. `forward` gives those words their own embeddings instead.
+        """
         if not len(self.rare):
             return None
         groups = self.places.index_copy(0, self.rare, self.places[self.hosts(table)])

@@ -6,7 +6,7 @@ too. With both off, this is the AR-B baseline.
 """
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -15,8 +15,9 @@ from vidlex.core.device import put
 from vidlex.models.rsfd.config import Config
 from vidlex.models.rsfd.diffusion import FrequencyDiffusion
 from vidlex.nn.attention import Attention, KeysValues
+from vidlex.nn.decoder import DecoderStack, DecoderState, Words, attend_to_words
 from vidlex.nn.dropout import Dropout
-from vidlex.nn.kv_cache import Cache, attend_to_words
+from vidlex.nn.kv_cache import KVCache
 from vidlex.nn.linear import Linear
 from vidlex.nn.word_loss import word_losses
 from vidlex.text.frequency import HFT, LFT
@@ -55,18 +56,22 @@ class DecoderLayer(nn.Module):
         )
         self.dropout = Dropout(config.dropout)
 
-    def forward(
-        self, z: Tensor, past: KeysValues | Tensor, video: KeysValues
-    ) -> tuple[Tensor, KeysValues]:
-        recalled, words = attend_to_words(self.words, z, past)
-        a = z + self.dropout(recalled)
+    def forward(self, z: Tensor, bias: Tensor | None, cache: KVCache, video: KeysValues) -> Tensor:
+        a = z + self.dropout(attend_to_words(self.words, z, bias, cache))
         b = a + self.dropout(self.video(a, video))
-        return self.dropout(b + self.dropout(self.feed_forward(b))), words
+        h: Tensor = self.dropout(b + self.dropout(self.feed_forward(b)))
+        return h
 
 
 class State(NamedTuple):
     means: Tensor | None  # the common words' input embeddings after diffusion
-    cache: Cache
+    decoder: DecoderState
+
+
+def _with_targets(states: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
+    """The states whose target is not PAD, and those targets."""
+    real = (targets != PAD).nonzero()[:, 0]
+    return states.index_select(0, put(real, states.device)), targets[real]
 
 
 class Model(Captioner[State]):
@@ -82,7 +87,7 @@ class Model(Captioner[State]):
         self.positions = nn.Embedding(vocabulary.max_words + 2, width)
         self.norm = nn.LayerNorm(width)
         self.dropout = Dropout(config.dropout)
-        self.layers: Any = nn.ModuleList(DecoderLayer(config) for _ in range(config.layers))
+        self.layers = DecoderStack(DecoderLayer(config) for _ in range(config.layers))
         self.head = Linear(width, len(vocabulary), bias=False)
         rare = vocabulary.ids_in(config.rule, LFT) if config.fad else []
         common = vocabulary.ids_in(config.rule, HFT)
@@ -90,57 +95,60 @@ class Model(Captioner[State]):
         # Made last, so that variants with one seed start from the same shared weights.
         self.neighbours = nn.ModuleList(Linear(width, width, bias=False) for _ in self.offsets)
 
-    def _decode(
-        self, tokens: Tensor, positions: Tensor, bias: Tensor | None, state: State
-    ) -> tuple[Tensor, State]:
-        embedded = self.diffusion(tokens, self.embedding.weight, state.means)
-        z = self.norm(embedded + self.positions(positions))
-        h, cache = state.cache.through(self.layers, self.dropout(z.to(state.cache.dtype)), bias)
-        return h, State(state.means, cache)
+    def start(self, features: Sequence[Tensor]) -> State:
+        streams = [encode(rows) for encode, rows in zip(self.encoders, features, strict=True)]
+        decoder = self.layers.start(torch.cat(streams, 1))  # (clips, streams × rows, width)
+        return State(self.diffusion.means(self.embedding.weight), decoder)
+
+    def _decode(self, words: Words, state: State) -> tuple[Tensor, State]:
+        embedded = self.diffusion(words.tokens, self.embedding.weight, state.means)  # FAD
+        z = self.norm(embedded + self.positions(words.positions))
+        z = self.dropout(z.to(state.decoder.dtype))
+        h, decoder = self.layers(z, words.bias, state.decoder)
+        return h, State(state.means, decoder)
 
     def states(self, start: State, batch: Packed) -> Tensor:
-        return self._decode(*batch.inputs(self.device), start)[0]
+        return self._decode(batch.inputs(self.device), start)[0]
 
     def losses(self, features: Sequence[Tensor], batch: Packed) -> dict[str, Tensor]:
-        """Summed over tokens and divided by the number of captions.
-
-        One neighbour drawn for each state has, on average, the loss of the mean over all of them.
-        """
+        """The word loss plus DSS's, each summed over tokens and divided by the captions."""
         h = self.states(self.start(features), batch).flatten(0, 1)
-        choices = torch.tensor(self.offsets or [0])
-        drawn = choices[torch.randint(len(choices), (len(h),))]
-        inputs, targets = [], []
-        for offset, project in zip([0, *self.offsets], [None, *self.neighbours], strict=True):
-            wanted = batch.targets_at(offset).flatten()
-            if offset and self.config.dss_sampling:
-                wanted = wanted.where(drawn == offset, PAD)
-            real = (wanted != PAD).nonzero()[:, 0]
-            states = h.index_select(0, put(real, self.device))
-            inputs.append(project(states) if project else states)
-            targets.append(wanted[real])
-        each = word_losses(torch.cat(inputs), self.head.weight, put(torch.cat(targets), h.device))
-        each = each / batch.captions
-        words = each[: len(targets[0])].sum()
+        predictions = [_with_targets(h, batch.targets.flatten()), *self._dss(h, batch)]
+        # The words and their neighbours share the output layer, and so one matrix product.
+        states, targets = (torch.cat(side) for side in zip(*predictions, strict=True))
+        each = word_losses(states, self.head.weight, put(targets, h.device)) / batch.captions
+        word_count = len(predictions[0][0])
+        words = each[:word_count].sum()
         if not self.offsets:
             return {"loss": words, "words": words}
-        neighbours = each[len(targets[0]) :].sum()
-        neighbours = neighbours if self.config.dss_sampling else neighbours / len(self.offsets)
+        neighbours = each[word_count:].sum()
+        if not self.config.dss_sampling:
+            neighbours = neighbours / len(self.offsets)
         loss = words + self.config.dss_weight * neighbours
         return {"loss": loss, "words": words, "neighbours": neighbours}
 
-    def start(self, features: Sequence[Tensor]) -> State:
-        streams = [encode(rows) for encode, rows in zip(self.encoders, features, strict=True)]
-        memory = torch.cat(streams, 1)  # (clips, streams × rows, width)
-        cache = Cache.start([layer.video.keys_values(memory) for layer in self.layers])
-        return State(self.diffusion.means(self.embedding.weight), cache)
+    def _dss(self, h: Tensor, batch: Packed) -> list[tuple[Tensor, Tensor]]:
+        """For each offset, the projected states and the words that they predict there.
+
+        One neighbour drawn for each state has, on average, the loss of the mean over all of them.
+        """
+        choices = torch.tensor(self.offsets or [0])
+        drawn = choices[torch.randint(len(choices), (len(h),))]
+        predictions = []
+        for offset, project in zip(self.offsets, self.neighbours, strict=True):
+            targets = batch.targets_at(offset).flatten()
+            if self.config.dss_sampling:
+                targets = targets.where(drawn == offset, PAD)
+            states, targets = _with_targets(h, targets)
+            predictions.append((project(states), targets))
+        return predictions
 
     def step(self, tokens: Tensor, state: State) -> tuple[Tensor, State]:
-        position = tokens.new_full((), state.cache.position)
-        h, state = self._decode(tokens, position, None, state)
+        h, state = self._decode(state.decoder.next_words(tokens), state)
         return self.head(h), state
 
     def select(self, state: State, clips: Tensor, parents: Tensor) -> State:
-        return State(state.means, state.cache.select(clips, parents))
+        return State(state.means, state.decoder.select(clips, parents))
 
     def host_words(self) -> dict[str, str]:
         """Each rare word, and the common word that it diffuses into."""

@@ -105,7 +105,7 @@ class Encoder(nn.Module):
         return Sets(self.word(self.embedding(distinct)), places.where(ids >= 0, -1))
 
     def modalities(self, events: Sequence[Snippets]) -> tuple[Tensor | None, dict[str, Sets]]:
-        """For the events' snippets end to end, and then one in which nothing is seen."""
+        """For the events' snippets end to end. A last, blank one stands for slots without video."""
 
         def stacked(parts: list[Tensor], blank: int) -> Tensor:
             return F.pad(torch.cat(parts), (0, 0, 0, 1), value=blank)
@@ -128,7 +128,9 @@ class Encoder(nn.Module):
     def forward(self, events: Sequence[Snippets]) -> Tensor:
         environment, sets = self.modalities(events)
         parts = [self.attention[name](*group, environment) for name, group in sets.items()]
-        return self.fuser.together(*[] if environment is None else [environment], *parts)
+        if environment is not None:
+            parts.insert(0, environment)
+        return self.fuser.together(*parts)
 
     @torch.no_grad()
     def selected(self, event: Snippets) -> dict[str, Tensor]:

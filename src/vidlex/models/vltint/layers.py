@@ -13,8 +13,9 @@ from torch import Tensor, nn
 
 from vidlex.models.vltint.config import Config
 from vidlex.models.vltint.sets import AddNorm, HybridAttention, SetFuser
-from vidlex.nn.attention import KeysValues, attend
+from vidlex.nn.attention import attend
 from vidlex.nn.dropout import Dropout
+from vidlex.nn.kv_cache import KVCache, concatenate
 from vidlex.nn.linear import Linear
 
 
@@ -24,7 +25,7 @@ class Slots(NamedTuple):
     real: Tensor  # (events, columns up to this pass's last): not padding
     video_columns: int
     owners: Tensor  # (events,): whose memory each reads, in decoding
-    turns: list[int]  # each event's place in its video, counted within this pass
+    event_numbers: list[int]  # each event's place in its video, counted within this pass
     earlier: Tensor  # (rows, memory): the same column of earlier events, as rows of the memory
 
     def grid(self, x: Tensor) -> Tensor:
@@ -38,57 +39,60 @@ class Slots(NamedTuple):
 
 
 @dataclass
-class Notes:
+class LayerState:
     """What one layer keeps from pass to pass."""
 
     memory: Tensor | None = None  # of the events before these; None if they are in the same pass
-    sources: dict[str, KeysValues] = field(default_factory=dict)  # of the earlier columns
+    cache: KVCache = field(default_factory=KVCache)  # of the earlier columns
     written: Tensor | None = None  # the last pass's rows, from which the memory is made
 
 
 class MaskedAttention(nn.Module):
-    def __init__(self, config: Config, name: str) -> None:
+    def __init__(self, config: Config) -> None:
         super().__init__()
-        self.heads, self.name = config.heads, name
+        self.heads = config.heads
         self.project = Linear(config.width, 3 * config.width)
 
     def _split(self, grid: Tensor) -> Tensor:
         return grid.unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4).contiguous()
 
     def forward(
-        self, x: Tensor, slots: Slots, bias: Tensor, notes: Notes, extra: Tensor | None = None
+        self, x: Tensor, slots: Slots, bias: Tensor, cache: KVCache, extra: Tensor | None = None
     ) -> Tensor:
         """Without an output map. Every slot may also read its event's row of `extra`."""
-        queries, *source = self._split(slots.grid(self.project(x)))
-        if past := notes.sources.get(self.name):
-            source = [torch.cat(pair, 2) for pair in zip(past, source, strict=True)]
-        notes.sources[self.name] = source[0], source[1]
+        queries, keys, values = self._split(slots.grid(self.project(x)))
+        source = cache.extend(self, (keys, values))
         if extra is not None:
-            first = self._split(self.project(extra)[:, None])[1:]
-            source = [torch.cat(pair, 2) for pair in zip(first, source, strict=True)]
-            bias = F.pad(bias, (1, 0))
-        mixed = attend(queries, source[0], source[1], bias).transpose(1, 2)
+            _, keys, values = self._split(self.project(extra)[:, None])
+            source, bias = concatenate((keys, values), source), F.pad(bias, (1, 0))
+        mixed = attend(queries, *source, bias).transpose(1, 2)
         return mixed.flatten(0, 1).flatten(1).index_select(0, slots.places)
 
 
 class Layer(nn.Module):
     """The plain Transformer, and the paper's inner one: it sees each event alone."""
 
+    remembers = False  # whether an event reads anything of earlier ones
+    reads_padding = False  # whether that includes their padding, which must then be computed
+    restarts = False  # whether a full memory is emptied, rather than losing its oldest event
+
     def __init__(self, config: Config) -> None:
         super().__init__()
-        self.attention = MaskedAttention(config, "inner")
+        self.attention = MaskedAttention(config)
         self.hidden = Linear(config.width, config.width)
         self.attended, self.fed = AddNorm(config), AddNorm(config)
 
-    def _attend(self, h: Tensor, slots: Slots, bias: Tensor, notes: Notes) -> tuple[Tensor, Tensor]:
-        a = self.attended(h, self.attention(h, slots, bias, notes))
+    def _attend(
+        self, h: Tensor, slots: Slots, bias: Tensor, state: LayerState
+    ) -> tuple[Tensor, Tensor]:
+        a = self.attended(h, self.attention(h, slots, bias, state.cache))
         return a, F.gelu(self.hidden(a))
 
     def forward(
-        self, h: Tensor, slots: Slots, bias: Tensor, notes: Notes, wanted: Tensor | slice
+        self, h: Tensor, slots: Slots, bias: Tensor, state: LayerState, wanted: Tensor | slice
     ) -> Tensor:
         """The `wanted` rows of the layer's output."""
-        b: Tensor = self.fed(*self._attend(h, slots, bias, notes))
+        b: Tensor = self.fed(*self._attend(h, slots, bias, state))
         return b[wanted]
 
     def remember(self, memory: Tensor | None, written: Tensor, real: Tensor, room: int) -> Tensor:
@@ -99,16 +103,18 @@ class Layer(nn.Module):
 class TintLayer(Layer):
     """Each column then consults the same column of earlier events."""
 
+    remembers = reads_padding = True
+
     def __init__(self, config: Config) -> None:
         super().__init__(config)
         self.recall, self.fuser = HybridAttention(config), SetFuser(config)
         self.joined = AddNorm(config)
 
     def forward(
-        self, h: Tensor, slots: Slots, bias: Tensor, notes: Notes, wanted: Tensor | slice
+        self, h: Tensor, slots: Slots, bias: Tensor, state: LayerState, wanted: Tensor | slice
     ) -> Tensor:
-        notes.written = b = super().forward(h, slots, bias, notes, slice(None))
-        items, b = b if notes.memory is None else notes.memory.flatten(0, 2), b[wanted]
+        state.written = b = super().forward(h, slots, bias, state, slice(None))
+        items, b = b if state.memory is None else state.memory.flatten(0, 2), b[wanted]
         if not len(b):
             return b
         z = self.recall(items, slots.earlier[wanted], b)
@@ -123,6 +129,8 @@ class TintLayer(Layer):
 class MartLayer(Layer):
     """MART (Lei et al., ACL 2020): one gated memory vector, updated after each event."""
 
+    remembers = restarts = True
+
     def __init__(self, config: Config) -> None:
         super().__init__(config)
         width, self.heads = config.width, config.heads
@@ -130,17 +138,17 @@ class MartLayer(Layer):
         self.first = nn.Sequential(
             Linear(width, width), nn.LayerNorm(width), Dropout(config.dropout)
         )
-        self.recall = MaskedAttention(config, "recall")
+        self.recall = MaskedAttention(config)
         self.query, self.key_value = Linear(width, width), Linear(width, 2 * width)
         self.gates = Linear(2 * width, 2 * width)
 
     def forward(
-        self, h: Tensor, slots: Slots, bias: Tensor, notes: Notes, wanted: Tensor | slice
+        self, h: Tensor, slots: Slots, bias: Tensor, state: LayerState, wanted: Tensor | slice
     ) -> Tensor:
-        a, notes.written = self._attend(h, slots, bias, notes)
-        if notes.memory is None:
-            notes.memory = self._memories(notes.written, slots)
-        recalled = self.recall(notes.written, slots, bias, notes, notes.memory[slots.owners])
+        a, state.written = self._attend(h, slots, bias, state)
+        if state.memory is None:
+            state.memory = self._memories(state.written, slots)
+        recalled = self.recall(state.written, slots, bias, state.cache, state.memory[slots.owners])
         result: Tensor = self.fed(a[wanted], recalled[wanted])
         return result
 
@@ -149,9 +157,10 @@ class MartLayer(Layer):
         video = slots.real[:, : slots.video_columns, None]
         means = (slots.grid(written)[:, : slots.video_columns] * video).sum(1) / video.sum(1)
         memory: Tensor = self.first(means + self.shift)
-        sources = slots.grid(self.key_value(written)) if any(slots.turns) else written
-        for turn in range(1, max(slots.turns) + 1):
-            now = slots.owners.new_tensor([n for n, t in enumerate(slots.turns) if t == turn])
+        sources = slots.grid(self.key_value(written)) if any(slots.event_numbers) else written
+        for number in range(1, max(slots.event_numbers) + 1):
+            events = [event for event, own in enumerate(slots.event_numbers) if own == number]
+            now = slots.owners.new_tensor(events)
             updated = self._update(memory[now - 1], sources[now - 1], slots.real[now - 1])
             memory = memory.index_copy(0, now, updated)
         return memory
@@ -160,7 +169,9 @@ class MartLayer(Layer):
         keys, values = sources.unflatten(-1, (2, self.heads, -1)).permute(2, 0, 3, 1, 4)
         query = self.query(memory).unflatten(-1, (self.heads, 1, -1))
         summary = attend(query, keys, values, torch.where(real, 0.0, -torch.inf)[:, None, None])
-        keep, candidate = self.gates(torch.cat([memory, summary.flatten(1)], 1)).chunk(2, 1)
+        gates = self.gates(torch.cat([memory, summary.flatten(1)], 1))
+        # The memory comes from a LayerNorm, which CUDA's autocast runs in float32.
+        keep, candidate = gates.to(memory.dtype).chunk(2, 1)
         return torch.lerp(candidate.tanh(), memory, keep.sigmoid())
 
     def remember(self, memory: Tensor | None, written: Tensor, real: Tensor, room: int) -> Tensor:

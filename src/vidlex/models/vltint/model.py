@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from vidlex.core.device import put
 from vidlex.models.vltint.config import Config
 from vidlex.models.vltint.encoder import Encoder, Snippets
-from vidlex.models.vltint.layers import LAYERS, Notes, Slots
+from vidlex.models.vltint.layers import LAYERS, LayerState, Slots
 from vidlex.nn.dropout import Dropout
 from vidlex.nn.linear import Linear
 from vidlex.nn.transformer import sinusoids
@@ -82,10 +82,10 @@ class Model(VideoModel):
         return result
 
     def run(
-        self, h: Tensor, slots: Slots, notes: Sequence[Notes], wanted: Tensor | slice
+        self, h: Tensor, slots: Slots, states: Sequence[LayerState], wanted: Tensor | slice
     ) -> Tensor:
         bias = slots.bias()
-        for layer, own in zip(self.layers, notes, strict=True):
+        for layer, own in zip(self.layers, states, strict=True):
             h = layer(h, slots, bias, own, wanted if layer is self.layers[-1] else slice(None))
         return h
 
@@ -94,28 +94,28 @@ class Model(VideoModel):
     ) -> tuple[Tensor, Tensor]:
         """The logits for each token after a BOS, in reading order, and each event's video state."""
         events = [event for video in videos for event in video]
-        turns = [turn for video in videos for turn in range(len(video))]
+        numbers = [number for video in videos for number in range(len(video))]
         tokens, snippets, video_columns = self.sheet(events, texts)
         needed = tokens != PAD
-        if self.config.decoder == "tint":  # padding is computed only where a later event reads it
-            for event in reversed(np.flatnonzero(turns)):
+        if self.layers[0].reads_padding:  # it is computed only where a later event reads it
+            for event in reversed(np.flatnonzero(numbers)):
                 needed[event - 1] |= needed[event]
         event, column = np.nonzero(needed)
         rows = np.maximum(needed.cumsum() - 1, 0).reshape(needed.shape)
-        back = np.arange(1, min(max(turns), self.config.memory) + 1)
+        back = np.arange(1, min(max(numbers), self.config.memory) + 1)
         earlier = rows[(event[:, None] - back).clip(0), column[:, None]]
-        earlier = np.where(back <= np.array(turns)[event, None], earlier, -1)
+        earlier = np.where(back <= np.array(numbers)[event, None], earlier, -1)
 
         put, each = self.put, np.arange(len(events))
         real, places = put(tokens != PAD), put(np.flatnonzero(needed))
-        slots = Slots(put(rows), places, real, video_columns, put(each), turns, put(earlier))
+        slots = Slots(put(rows), places, real, video_columns, put(each), numbers, put(earlier))
         seen = self.encoder(events).index_select(0, put(snippets[needed]))
         h = self.inputs(put(tokens[needed]), put(column), video_columns, seen)
 
         predicting = rows[:, video_columns:-1][tokens[:, video_columns + 1 :] != PAD]
         video = tokens[:, :video_columns] != PAD
         wanted = put(np.concatenate([predicting, rows[:, :video_columns][video]]))
-        h = self.run(h, slots, [Notes() for _ in self.layers], wanted)
+        h = self.run(h, slots, [LayerState() for _ in self.layers], wanted)
         shares = put((each[:, None] == np.nonzero(video)[0]) / video.sum(1, keepdims=True))
         with torch.autocast(self.device.type, enabled=False):
             states = shares.to(self.log_scale.dtype) @ h[len(predicting) :].to(self.log_scale.dtype)

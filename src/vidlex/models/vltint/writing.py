@@ -9,8 +9,9 @@ from torch import Tensor
 
 from vidlex.decoding.beam import beam_search
 from vidlex.models.vltint.encoder import Snippets
-from vidlex.models.vltint.layers import Notes, Slots
+from vidlex.models.vltint.layers import LayerState, Slots
 from vidlex.models.vltint.model import Model
+from vidlex.nn.kv_cache import hypothesis_rows
 from vidlex.text.vocabulary import BOS, PAD
 
 VIDEOS_AT_ONCE = 128
@@ -19,11 +20,11 @@ VIDEOS_AT_ONCE = 128
 class State(NamedTuple):
     owners: Tensor  # (clips, hypotheses): the video of each
     real: Tensor  # (clips × hypotheses, columns so far)
-    notes: list[Notes]
+    layers: list[LayerState]
 
 
-class Turn:
-    """One event of each of several videos. It is the `Decoder` of their sentences."""
+class EventDecoder:
+    """The `Decoder` that beam search uses for the current event of each of several videos."""
 
     def __init__(self, model: Model, video_columns: int, remembered: int) -> None:
         self.model, self.video_columns, self.remembered = model, video_columns, remembered
@@ -41,10 +42,10 @@ class Turn:
         rows = (needed.flatten().cumsum(0) - 1).clamp_min(0).view(needed.shape)
         real, places = torch.cat([state.real, tokens != PAD], 1), needed.flatten().nonzero()[:, 0]
         slots = Slots(rows, places, real, self.video_columns, owners, [0] * len(owners), earlier)
-        notes = [Notes(own.memory, dict(own.sources)) for own in state.notes]
+        layers = [LayerState(own.memory, own.cache.copy()) for own in state.layers]
         h = self.model.inputs(tokens[needed], column, self.video_columns, seen)
-        h = self.model.run(h, slots, notes, slice(None if output else 0))
-        return h, slots, State(state.owners, real, notes)
+        h = self.model.run(h, slots, layers, slice(None if output else 0))
+        return h, slots, State(state.owners, real, layers)
 
     def start(self, features: Sequence[Tensor]) -> State:
         return self.after_video
@@ -59,12 +60,9 @@ class Turn:
     def select(self, state: State, clips: Tensor, parents: Tensor) -> State:
         if parents.shape == state.owners.shape == (len(clips), 1):
             return state
-        rows = (clips[:, None] * state.owners.shape[1] + parents).flatten()
-        notes = [
-            Notes(own.memory, {name: (k[rows], v[rows]) for name, (k, v) in own.sources.items()})
-            for own in state.notes
-        ]
-        return State(state.owners.flatten()[rows].view(parents.shape), state.real[rows], notes)
+        rows = hypothesis_rows(clips, parents, state.owners.shape[1])
+        layers = [LayerState(own.memory, own.cache.select(rows)) for own in state.layers]
+        return State(state.owners.flatten()[rows].view(parents.shape), state.real[rows], layers)
 
 
 @torch.inference_mode()
@@ -81,7 +79,7 @@ def write(model: Model, videos: Sequence[Sequence[Snippets]], beam: int = 1) -> 
 
 def _write(model: Model, videos: Sequence[Sequence[Snippets]], beam: int) -> list[list[str]]:
     """The videos are sorted by falling number of events, so those that go on are a prefix."""
-    config, put = model.config, model.put
+    config, put, kind = model.config, model.put, model.layers[0]
     columns = 2 + max(len(event.words) for video in videos for event in video)
     memories: list[Tensor | None] = [None] * config.layers
     paragraphs: list[list[str]] = [[] for _ in videos]
@@ -92,37 +90,41 @@ def _write(model: Model, videos: Sequence[Sequence[Snippets]], beam: int) -> lis
         events, each = [video[0] for video in ahead], put(np.arange(len(ahead)))
         tokens, snippets, _ = model.sheet(events, [[]] * len(events), columns)
         needed = tokens != PAD
-        if config.decoder == "tint":
+        if kind.reads_padding:
             longest = np.array([2 + max(len(event.words) for event in video) for video in ahead])
             needed = np.arange(columns) < longest[:, None]
 
-        turn = Turn(model, columns, min(number, config.memory))
-        empty = State(each[:, None], put(needed[:, :0]), [Notes(memory) for memory in memories])
+        decoder = EventDecoder(model, columns, min(number, config.memory))
+        empty = State(
+            each[:, None], put(needed[:, :0]), [LayerState(memory) for memory in memories]
+        )
         seen = model.encoder(events)[put(snippets[needed])]
-        _, video_slots, turn.after_video = turn.advance(
+        _, video_slots, decoder.after_video = decoder.advance(
             empty, put(tokens), put(needed), seen, False
         )
-        ids = beam_search(turn, [each], beam, model.vocabulary.max_words)
+        ids = beam_search(decoder, [each], beam, model.vocabulary.max_words)
         for paragraph, row in zip(paragraphs, ids.tolist(), strict=False):
             paragraph.append(model.vocabulary.decode(row))
 
         going = sum(len(video) > 1 for video in ahead)
-        if going and config.decoder != "transformer":
-            memories = _remember(turn, video_slots, ids[:going])
-        if config.decoder == "mart" and (number + 1) % (config.memory + 1) == 0:
+        if going and kind.remembers:
+            memories = _remember(decoder, video_slots, ids[:going])
+        if kind.restarts and (number + 1) % (config.memory + 1) == 0:
             memories = [None] * config.layers  # as in training, which cuts videos there
     return paragraphs
 
 
-def _remember(turn: Turn, video_slots: Slots, ids: Tensor) -> list[Tensor | None]:
+def _remember(decoder: EventDecoder, video_slots: Slots, ids: Tensor) -> list[Tensor | None]:
     """Run the finished sentences once more, padding included: a later, longer one reads that."""
-    model, each = turn.model, torch.arange(len(ids), device=ids.device)
+    model, each = decoder.model, torch.arange(len(ids), device=ids.device)
     text = torch.cat([torch.full_like(ids[:, :1], BOS), ids], 1)
-    needed = (text != PAD) | (model.config.decoder == "tint")
-    before = turn.select(turn.after_video, each, torch.zeros_like(each)[:, None])
-    _, slots, state = turn.advance(before, text, needed, None, False)
+    needed = (text != PAD) | model.layers[0].reads_padding
+    before = decoder.select(decoder.after_video, each, torch.zeros_like(each)[:, None])
+    _, slots, state = decoder.advance(before, text, needed, None, False)
     memories = []
-    for layer, video, words in zip(model.layers, turn.after_video.notes, state.notes, strict=True):
+    for layer, video, words in zip(
+        model.layers, decoder.after_video.layers, state.layers, strict=True
+    ):
         assert video.written is not None and words.written is not None
         written = torch.cat([video_slots.grid(video.written)[each], slots.grid(words.written)], 1)
         memory = None if words.memory is None else words.memory[: len(ids)]
