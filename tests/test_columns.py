@@ -191,3 +191,15 @@ def test_the_rule_for_names(known, names, same):
 def test_namesakes_in_two_folders_are_never_merged():
     with pytest.raises(VidlexError, match=r"cats/1\.mp4, dogs/1\.mp4 are different videos"):
         Videos(["1"]).match(["cats/1.mp4", "dogs/1.mp4"], "file")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'a\tshe says "stop"\nb\t"go" is the answer\n',
+        'a\t"she says ""stop"""\t\r\n\t\t\r\nb\t"""go"" is the answer"\t\r\n',
+    ],
+    ids=["from a script", "from a spreadsheet"],
+)
+def test_quotes_in_lines_without_a_header(tmp_path, content):
+    assert captions(tmp_path, content) == ['she says "stop"', '"go" is the answer']

@@ -24,7 +24,8 @@ def table(videos, **columns):
 def lay_out(folder, files):
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(content if isinstance(content, str) else json.dumps(content))
+        text = content if isinstance(content, str) else json.dumps(content)
+        (folder / name).write_text(text, encoding="utf-8")
     return read_corpus(folder, Source(detect_layout(folder), "."))
 
 
@@ -46,6 +47,7 @@ ALL = {"captions.csv": table(GIVEN)}
         },
         FLAT | ALL | {"train.txt": "a\nb.mp4\n", "val.txt": "c\n", "lists/testlist.txt": "d.mp4 3"},
         FLAT | ALL | {"val.json": ["c"], "test.csv": table("d")},
+        FLAT | ALL | {"val.txt": "c", "test.csv": table("d").replace(" ", "\xa0")},
         FLAT | ALL | {"splits.json": {"train": ["a", "b"], "val": ["c"], "test": ["d"]}},
         FLAT | ALL | {"splits.json": GIVEN},
         FLAT | ALL | {"info.csv": "file,use\na,train\nb,train\nc,val\nd,test"},
@@ -152,3 +154,12 @@ def test_the_store_is_written_when_nothing_is_drawn(tmp_path):
     videos = [Video(f"{s}{n}", s, [Event(["x"])]) for s in ("train", "val", "test") for n in "12"]
     split_and_audit(Corpus(videos), 0, store=tmp_path / "splits.json")
     assert json.loads((tmp_path / "splits.json").read_text()) == {"format": 1, "seeds": {}}
+
+
+@pytest.mark.parametrize("home", ["/home/dev/", "C:\\Users\\dev\\"])
+def test_absolute_paths_reach_no_id_and_give_no_split(tmp_path, home):
+    names = [home + name for name in ("cats/1.mp4", "dogs/1.mp4", "birds/1.mp4", "2.mp4")]
+    lay_out(tmp_path, {"cats/1.mp4": "", "captions.csv": table(names)})
+    listed = read_annotations(tmp_path, Source(folder="."))
+    ids = ["2", "birds/1.mp4", "cats/1.mp4", "dogs/1.mp4"]
+    assert splits_of(listed) == dict.fromkeys(ids, "train")

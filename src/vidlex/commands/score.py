@@ -117,7 +117,6 @@ def _measure(
     train: Sequence[File] | None,
     protocol: str | None,
 ) -> _Measured:
-    require_java()
     files = list(map(Path, references))
     paired = [pair(Path(system), files, bool(protocol), subset) for system in systems]
     if unpaired := paired[0].keys() ^ paired[-1].keys():
@@ -127,9 +126,11 @@ def _measure(
     captions = [[" ".join(paragraph) for paragraph in system] for system in sentences]
     truths = [paired[0][clip].references for clip in clips]
     language = language_of(chain.from_iterable(truths))
+    english = language == Language.ENGLISH
+    if english:  # the PTB tokenizer and METEOR serve no other language
+        require_java()
 
     if protocol:
-        english = language == Language.ENGLISH
         truths = [[t for t in group if normalise(t, protocol, english=english)] for group in truths]
         if empty := [clip for clip, group in zip(clips, truths, strict=True) if not group]:
             raise VidlexError(f"{some(files)}: no reference has any letters for {some(empty)}.")

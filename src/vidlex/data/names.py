@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import combinations
+from pathlib import PureWindowsPath
 from typing import NamedTuple
 
 from vidlex.core.errors import VidlexError, some
@@ -29,6 +30,11 @@ def parse_name(text: str) -> Name:
     stem = without_suffix(file)
     loose = (*map(str.casefold, folders), stem.casefold().removeprefix("v_"))
     return Name((*folders, stem), file[len(stem) :].lower(), loose)
+
+
+def is_absolute(name: str) -> bool:
+    """Whether it is a whole path, as Linux, macOS or Windows writes one."""
+    return bool(PureWindowsPath(name).root)
 
 
 def could_be_same(first: str, second: str) -> bool:
@@ -75,7 +81,7 @@ class Videos:
         for name in dict.fromkeys(names):
             if video := self.find(name, where):
                 spellings[video].append(name)
-        matched = {}
+        matched: dict[str, str] = {}
         for video, group in spellings.items():
             stem = parse_name(video).parts[-1]
             for exact in [name for name in group if name in (video, stem)]:

@@ -63,7 +63,7 @@ def pair(path: Path, files: Sequence[Path], paragraph: bool, subset: bool) -> di
     sheet = read_sheet(path, "prediction")
     predictions = records_of(sheet, "prediction", limit=limit)
     references = _read_references(files, predictions, limit)
-    by_video = _by_video(predictions, references, paragraph)
+    by_video = _by_video(predictions, references)
     known = Videos(by_video)
     for file in references:
         matched = known.match((record.video for record in file.records), file.sheet.path)
@@ -107,7 +107,7 @@ def _read_references(
     ]
 
 
-def _by_video(predictions: list[Record], references: list[_References], paragraph: bool) -> ByVideo:
+def _by_video(predictions: list[Record], references: list[_References]) -> ByVideo:
     """`a#2` is a segment of `a`, unless the references themselves have a video of that name."""
     records = [record for file in references for record in file.records]
     literal = Videos(record.video for record in records if "#" in record.video)
@@ -285,7 +285,7 @@ def _pair_paragraphs(
             raise VidlexError(f"{path}, {records[-1].where}: a second prediction for {video}.")
         predicted[video] = first
 
-    texts = defaultdict(list)
+    texts: dict[str, list[str]] = defaultdict(list)
     for file in references:
         alternatives = _called_alternatives(file.sheet) or are_alternatives(
             file.sheet.path, file.predicted, predicted

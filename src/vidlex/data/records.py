@@ -16,7 +16,7 @@ from vidlex.data.headings import Role, may_name_videos, squeezed, text_heading
 from vidlex.data.json_rows import json_sheet
 from vidlex.data.names import Videos
 from vidlex.data.sheet import Sheet, quoted
-from vidlex.data.tables import find_header, read_pairs, read_table
+from vidlex.data.tables import find_header, read_tabbed_pairs, read_table
 from vidlex.data.values import MAX_CAPTION_CHARACTERS
 
 __all__ = [
@@ -61,7 +61,7 @@ def read_sheet(
         return Sheet(path, list(read_table(path, text, header)))
     if "\t" not in text:
         raise VidlexError(f"{path}: no header row with the columns 'video' and 'caption'.")
-    pairs = read_pairs(path, text, "\t")
+    pairs = read_tabbed_pairs(path, text)
     return Sheet(path, [(f"line {n}", {"video": video, "caption": t}) for n, video, t in pairs])
 
 

@@ -96,28 +96,34 @@ def _quotes_are_syntax(lines: list[str]) -> bool:
         return False
 
 
-def read_pairs(path: Path, text: str, separator: str | None) -> Iterator[tuple[int, str, str]]:
-    """Yield line number, id and text of a file without a header."""
-    for number, line in enumerate(lines_of(text), 1):
-        if not line.strip() or _is_comment(line, separator):
+def read_tabbed_pairs(path: Path, text: str) -> Iterator[tuple[int, str, str]]:
+    """Yield line number, id and caption of `id<TAB>caption` lines without a header."""
+    for number, cells in _rows(path, lines_of(text), 0, "\t"):
+        if not "".join(cells).strip() or _is_comment(cells):
             continue
-        if separator and separator not in line:
+        if len(cells) < 2:
             raise VidlexError(
                 f"{path}, line {number}: expected an id, a tab and a caption, "
                 "or a header row with the columns 'video' and 'caption'."
             )
-        if separator and line.startswith('"'):  # no id starts so, unless every cell is quoted
-            line = separator.join(next(csv.reader([line.replace("\r", " ")], delimiter=separator)))
-        key, *rest = line.split(separator, 1)
-        value = "".join(rest).strip()
-        if "\t" in value:
+        video, *rest = map(str.strip, cells)
+        captions = [cell for cell in rest if cell]
+        if len(captions) > 1:
             raise VidlexError(
                 f"{path}, line {number}: more than two columns need a header row that names them."
             )
-        yield number, key.strip(), value
+        yield number, video, captions[0] if captions else ""
 
 
-def _is_comment(line: str, separator: str | None) -> bool:
+def _is_comment(cells: list[str]) -> bool:
     """A line that starts with `#` is one, unless it is a row whose id does, such as `#1<TAB>`."""
-    is_row = separator and re.match(rf"#+[^#\s].*{separator}\s*\S", line)
-    return line.startswith("#") and not is_row
+    is_row = re.match(r"#+[^#\s]", cells[0]) and "".join(cells[1:]).strip()
+    return cells[0].startswith("#") and not is_row
+
+
+def read_spaced_pairs(text: str) -> Iterator[tuple[int, str, str]]:
+    """Yield each line's number, first word and remainder. A leading `#` marks a comment."""
+    for number, line in enumerate(lines_of(text), 1):
+        if line.strip() and not line.startswith("#"):
+            first, *rest = line.split(maxsplit=1)
+            yield number, first, "".join(rest).strip()

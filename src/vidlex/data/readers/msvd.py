@@ -10,7 +10,7 @@ from vidlex.data.headings import squeezed
 from vidlex.data.media import MediaIndex
 from vidlex.data.records import read_records
 from vidlex.data.source import Source
-from vidlex.data.tables import find_header, read_pairs, read_table
+from vidlex.data.tables import find_header, read_spaced_pairs, read_table
 from vidlex.data.values import caption_text, parse_split, seconds, video_id
 
 BY_SPLIT, DESCRIPTIONS, TABLE = "sents_*.txt", "AllVideoDescriptions.txt", "*video_corpus.csv"
@@ -54,7 +54,7 @@ def _numbers(folder: Path) -> dict[str, int]:
     """The N of `vidN` for each clip name, where the folder has the mapping."""
     numbers = {}
     for path in files_in(folder, "youtube_mapping.txt"):
-        for line, name, number in read_pairs(path, read_text(path), None):
+        for line, name, number in read_spaced_pairs(read_text(path)):
             with reading(path, f"line {line}"):
                 numbers[name] = int(number.lower().removeprefix("vid"))
     return numbers
@@ -77,7 +77,7 @@ def _read_by_split(paths: list[Path], numbers: dict[str, int], media: MediaIndex
 
 def _read_descriptions(path: Path) -> dict[str, list[str]]:
     captions = defaultdict(list)
-    for line, name, text in read_pairs(path, read_text(path), None):
+    for line, name, text in read_spaced_pairs(read_text(path)):
         with reading(path, f"line {line}"):
             captions[video_id(name)].append(caption_text(text))
     return captions

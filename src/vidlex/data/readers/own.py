@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Collection
 from pathlib import Path
 
-from vidlex.core.corpus import Corpus, Video
+from vidlex.core.corpus import Corpus, Span, Video
 from vidlex.core.errors import VidlexError, some
 from vidlex.data.media import MediaIndex
-from vidlex.data.names import parse_name
+from vidlex.data.names import is_absolute, parse_name
 from vidlex.data.readers.own_files import Annotations, find_annotations, split_of_file
 from vidlex.data.readers.own_splits import (
     Splits,
@@ -57,7 +57,7 @@ def _read_captions(
         of_file = None if alone else split_of_file(sheet.path, folder)
         # test.csv may repeat rows of captions.csv, and then only gives their split.
         earlier = {
-            (video, record.span, record.caption): number
+            _content(video, record): number
             for video, group in by_video.items()
             for number, record in enumerate(group)
         }
@@ -65,12 +65,17 @@ def _read_captions(
             video = files.get(record.video, record.video)
             if of_file and not record.split:
                 record = record._replace(split=of_file)
-            twin = earlier.get((video, record.span, record.caption))
+            twin = earlier.get(_content(video, record))
             if twin is not None and by_video[video][twin].split in (None, record.split):
-                by_video[video][twin] = record
+                by_video[video][twin] = by_video[video][twin]._replace(split=record.split)
             else:
                 by_video[video].append(record)
     return by_video
+
+
+def _content(video: str, record: Record) -> tuple[str, Span, str]:
+    """What makes two rows the same, however their captions are spaced."""
+    return video, record.span, " ".join(record.caption.split())
 
 
 def _given_splits(
@@ -92,12 +97,13 @@ def _given_splits(
         )
     written = in_lists | in_rows
     if moved := [v for v in written if v in in_folders and written[v] != in_folders[v]]:
-        notes.append(f"The split written for {some(moved)} is used, and not that of the folder.")
+        names = some(parse_name(video).parts[-1] for video in moved)
+        notes.append(f"The split written for {names} is used, and not that of the folder.")
 
     splits = in_folders | written
-    named = {split for found in splits.values() for split in found}
+    given = {split for named in splits.values() for split in named}
     # Files that list only the held-out videos leave the rest for training.
-    rest_train = "train" not in named and (len(annotations.captions) > 1 or bool(in_lists))
+    rest_train = "train" not in given and (len(annotations.captions) > 1 or bool(in_lists))
     for video, group in records.items():
         is_missing = bool(media.places) and video not in media.places  # the audit leaves it out
         if video not in splits and splits and not rest_train and not (is_missing and not in_rows):
@@ -115,7 +121,20 @@ def _ids(videos: Collection[str]) -> dict[str, str]:
     for video in videos:
         by_name[parse_name(video).parts[-1]].append(video)
     return {
-        video: name if len(group) == 1 else unicodedata.normalize("NFC", video)
+        video: name if len(group) == 1 else _path_as_id(video, group)
         for name, group in by_name.items()
         for video in group
     }
+
+
+def _path_as_id(video: str, namesakes: list[str]) -> str:
+    """Ids reach reports, so an absolute path is cut to the ending that no namesake has."""
+    if not is_absolute(video):
+        return unicodedata.normalize("NFC", video)
+    parts, suffix, _ = parse_name(video)
+    others = [parse_name(other) for other in namesakes if other != video]
+    others = [other for other in others if other.suffix == suffix]
+    length = 1
+    while length < len(parts) and any(other.parts[-length:] == parts[-length:] for other in others):
+        length += 1
+    return "/".join(parts[-length:]) + suffix

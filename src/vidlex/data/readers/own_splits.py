@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from pathlib import Path, PurePosixPath
+from os.path import commonprefix
+from pathlib import Path
 
 from vidlex.core.errors import VidlexError, some
 from vidlex.data.columns.splits import read_splits
 from vidlex.data.columns.videos import read_videos
 from vidlex.data.media import MediaIndex
-from vidlex.data.names import Videos
+from vidlex.data.names import Videos, is_absolute, parse_name
 from vidlex.data.readers.own_files import split_of_file, split_of_folders
 from vidlex.data.sheet import Sheet
 from vidlex.data.values import EVAL
@@ -34,10 +35,20 @@ def listed_splits(sheets: Iterable[Sheet], videos: Collection[str], folder: Path
 
 def folder_splits(videos: Collection[str], media: MediaIndex) -> Splits:
     """From folders such as train/ and test/. A lone train/ may be about railways, and is none."""
+    folders = {
+        video: [parse_name(path).parts[:-1] for path in media.places.get(video, [video])]
+        for video in videos
+    }
+    # An absolute path is left only where no file matched it. A folder that all such paths share,
+    # as /home/dev might be, is no split.
+    absolute = list(filter(is_absolute, videos))
+    shared = len(commonprefix([folders[video][0] for video in absolute]))
+    for video in absolute:
+        folders[video] = [folders[video][0][shared:]]
+
     splits: Splits = {}
     for video in videos:
-        paths = media.places.get(video, [video])
-        found = {split_of_folders(PurePosixPath(path).parent.parts) for path in paths}
+        found = set(map(split_of_folders, folders[video]))
         if named := sorted(filter(None, found)):
             splits[video] = named
     return splits if any(named != ["train"] for named in splits.values()) else {}
