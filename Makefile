@@ -5,8 +5,17 @@ RUN := PATH="$(ENV)/bin:$$PATH"
 
 .PHONY: study test lint lab bench ray browser env
 
+# `make study` runs the default study, and `make study STUDY=name` that of studies/name.
 study: env
+ifneq ($(and $(STUDY),$(wildcard studies/$(STUDY)/params.yaml)),)
+	@test -e "studies/$(STUDY)/dvc.yaml" || ln -s ../../dvc.yaml "studies/$(STUDY)/dvc.yaml"
+	cd "studies/$(STUDY)" && $(RUN) dvc repro
+else
+	@test -z "$(STUDY)" || grep -qw "^name: *$(STUDY)" params.yaml || { \
+	  echo "There is no studies/$(STUDY)/params.yaml. 'vidlex init --study $(STUDY)' starts one." >&2; \
+	  exit 1; }
 	$(RUN) dvc repro
+endif
 
 test: env
 	$(RUN) pytest
@@ -15,6 +24,7 @@ lint: env
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
 	$(RUN) mypy
+	$(RUN) lint-imports --no-cache
 
 lab: env
 	$(RUN) jupyter lab
@@ -30,11 +40,25 @@ browser: env
 
 env: .conda/.ready
 
+# An environment works only at the path where it was built. So the old one waits in ASIDE while the
+# new one is built, and comes back if that fails or is interrupted.
+ASIDE := .conda-rebuild
+RESTORE := if [ -e $(ASIDE)/building ]; then \
+  rm -rf .conda && { [ ! -e $(ASIDE)/old ] || mv $(ASIDE)/old .conda; } && rm -r $(ASIDE); fi
+
+.PRECIOUS: .conda/.ready
 .conda/.ready: environment.yml pyproject.toml
 	$(if $(CONDA),,$(error Install micromamba, mamba or conda first))
-	rm -rf .conda
-	"$(CONDA)" env create --yes --quiet --prefix "$(ENV)" --file environment.yml
-	$(RUN) python -m pip install --quiet --no-deps --editable .
-	install -d .conda/share/jupyter/lab/settings
-	cp notebooks/lab-settings.json .conda/share/jupyter/lab/settings/overrides.json
-	touch $@
+	@$(RESTORE)
+	@if { [ -e .conda ] || [ -L .conda ]; } && [ ! -e $@ ]; then \
+	  echo "$(ENV) was not made by this Makefile, which needs that path. Move it away." >&2; \
+	  exit 1; fi
+	@mkdir $(ASIDE) && { [ ! -e .conda ] || mv .conda $(ASIDE)/old; } && touch $(ASIDE)/building
+	@echo "Building the environment in .conda"
+	@trap '$(RESTORE)' EXIT; trap 'exit 1' HUP INT TERM; \
+	  "$(CONDA)" env create --yes --quiet --prefix "$(ENV)" --file environment.yml && \
+	  "$(ENV)/bin/python" -m pip install --quiet --no-deps --editable . && \
+	  install -d .conda/share/jupyter/lab/settings && \
+	  cp notebooks/lab-settings.json .conda/share/jupyter/lab/settings/overrides.json && \
+	  touch $@ && rm $(ASIDE)/building
+	@rm -rf $(ASIDE)

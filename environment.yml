@@ -27,6 +27,7 @@ dependencies:
   - jupytext=1.19.1
   - ipykernel=7.4.0
   - nbconvert=7.17.2
+  - jinja2=3.1.6
   - pandas=3.0.6
   - matplotlib-base=3.11.2
   - pydantic=2.14.1
@@ -42,3 +43,6 @@ dependencies:
   - pip=26.2.1
   - pip:
       - pycocoevalcap==1.2
+      - py3langid==0.4.0
+      - pyspellchecker==0.9.1
+      - import-linter==2.18

@@ -1,36 +1,21 @@
 # %% [markdown]
 # # How far can frozen features go?
 #
-# One variant of this project's own captioner at one seed: load, fit, decode, store.
+# One arm of this project's own captioner at one seed: load, fit, decode, store.
 #
-# Reads the corpus, vocabulary and features, `studies.<study>.methods.best` and
-# `variants.best.<variant>`. Writes `models/best/<variant>-<seed>`. Takes minutes on MSR-VTT. If it
-# is killed, it continues from its last checkpoint.
+# Reads the corpus, vocabulary and features. Writes `models/<arm>-<seed>`. Takes minutes on MSR-VTT.
+# If it is killed, it continues from its last checkpoint.
 
 # %% tags=["parameters"]
-study = "toy"
-variant = "consensus"
+study = "msrvtt"
+arm = "best/beam"
 seed = 1
 
 # %%
-import numpy as np
-import torch
-
-from vidlex.models import best
-from vidlex.models.best.objective import GradedLikelihood
-from vidlex.pipeline.job import CaptionJob
-from vidlex.pipeline.workspace import Workspace
-from vidlex.plots.figures import learning_figure
-from vidlex.text.tokens import tokenize
+from vidlex.pipeline.job import Job
 from vidlex.training.loop import fit
-from vidlex.training.word_placement import scene_candidates, start_from, word_prototypes
-from vidlex.video.frozen_text import FrozenText
 
-workspace = Workspace(study)
-experiment = workspace.params.experiment(study, "best", variant)
-job = CaptionJob(workspace, "best", variant, seed, experiment.streams, experiment.training)
-train, val, test = job.splits
-vocabulary, store = workspace.vocabulary(), job.stores[experiment.streams[0]]
+job = Job(study, arm, seed)
 
 # %% [markdown]
 # ## Scene words
@@ -40,19 +25,16 @@ vocabulary, store = workspace.vocabulary(), job.stores[experiment.streams[0]]
 # linear map fitted on the training clips stands in.
 
 # %%
-torch.manual_seed(seed)
-model = best.Model(experiment.model, job.widths, vocabulary).to(job.device)
-words = scene_candidates(vocabulary)
-if embed := FrozenText(store.recipe, workspace.cache):
-    vectors = embed(words)
-    start_from(model.head, embed(list(vocabulary.counts)))
-else:
-    vectors, _ = word_prototypes(words, train[0], store)
-frames = train[1](np.arange(len(train[0])), model.readings)
-model.calibrate(frames, vectors)
+model = job.build()
 
-seen = model.scene_words(frames[0][:3]).tolist()
-[(vocabulary.decode(ids), clip.captions[0]) for ids, clip in zip(seen, train[0], strict=False)]
+# %% tags=["figure"]
+import numpy as np
+
+from vidlex.models.captioner import read_splits
+
+[(clips, features)] = read_splits(job.data, "train")
+seen = model.scene_words(features(np.arange(2), model.readings)[0]).tolist()
+[(model.vocabulary.decode(ids), clip.captions[0]) for ids, clip in zip(seen, clips, strict=False)]
 
 # %% [markdown]
 # ## Grades
@@ -61,8 +43,10 @@ seen = model.scene_words(frames[0][:3]).tolist()
 # each is in. It learns from all of them, and is then asked for the most typical kind, grade 0.
 
 # %%
-objective = GradedLikelihood(model, job.config, train, val)
-sorted(zip(objective.grades[0].tolist(), train[0][0].captions, strict=True))[::3]
+objective = job.method.objective(model, job.training, job.data)
+
+# %% tags=["figure"]
+sorted(zip(objective.grades[0].tolist(), clips[0].captions, strict=True))[::3]
 
 # %% [markdown]
 # ## Consensus
@@ -72,13 +56,10 @@ sorted(zip(objective.grades[0].tolist(), train[0][0].captions, strict=True))[::3
 # $$0.35\, \operatorname{CIDEr}(c, S) + 0.65 \sum_j p_j \operatorname{CIDEr}(c, R_j),$$
 #
 # where $S$ are its own samples of every grade, $R_j$ the captions of training clip $j$, and $p$ a
-# softmax over those clips' likeness to this one.
+# softmax over those clips' likeness to this one. An arm can take another's weights with
+# `start_from`, so one training serves every way of decoding.
 
-# %%
-if model.precedents:
-    captions = [[tokenize(text) for text in clip.captions] for clip in train[0]]
-    model.precedents.fill(model.signature(frames), captions)
-del frames
+# %% tags=["figure"]
 job.describe(model)
 
 # %% [markdown]
@@ -87,9 +68,11 @@ job.describe(model)
 # The weights with the best validation CIDEr are kept.
 
 # %%
-history = fit(model, objective, job.config, seed, job.checkpoint(model))
+history = fit(model, objective, job.training, seed, job.checkpoint)
 
-# %%
+# %% tags=["figure"]
+from vidlex.plots.figures import learning_figure
+
 learning_figure(history)
 
 # %% [markdown]
@@ -100,6 +83,9 @@ learning_figure(history)
 
 # %%
 model.half().float()
-said = job.decode(model, val)
-job.store(model, history, val=said, test=job.decode(model, test))
-[(said[n]["caption"], clip.captions[0]) for n, clip in enumerate(val[0][:5])]
+outputs = job.outputs(model)
+job.store(model, history, outputs)
+
+# %% tags=["figure"]
+shown = zip(outputs["val"][:5], job.data.clips["val"], strict=False)
+[(said["caption"], clip.captions[0]) for said, clip in shown]

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from vidlex.commands.describe import describe
     from vidlex.commands.evaluate import evaluate
     from vidlex.commands.init import init
+    from vidlex.commands.load import load, results
     from vidlex.commands.score import compare, score
     from vidlex.commands.search import search
     from vidlex.pipeline.sweep import sweep
@@ -24,6 +25,8 @@ __all__ = [
     "describe",
     "evaluate",
     "init",
+    "load",
+    "results",
     "score",
     "search",
     "sweep",
@@ -37,6 +40,8 @@ _HOMES = {
     "describe": "vidlex.commands.describe",
     "evaluate": "vidlex.commands.evaluate",
     "init": "vidlex.commands.init",
+    "load": "vidlex.commands.load",
+    "results": "vidlex.commands.load",
     "score": "vidlex.commands.score",
     "search": "vidlex.commands.search",
     "sweep": "vidlex.pipeline.sweep",

@@ -3,6 +3,7 @@
 import io
 import json
 import sys
+import warnings
 from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
@@ -13,6 +14,7 @@ import typer
 
 import vidlex
 from vidlex.core.errors import SomeVideosFailed, VidlexError, some
+from vidlex.pipeline.project import use_project_code
 
 app = typer.Typer(
     help="Caption, describe and search videos; score captions, audit data and run a study.",
@@ -23,6 +25,7 @@ app = typer.Typer(
 )
 
 Json = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
+Study = Annotated[str | None, typer.Option(help="By default, the one whose folder this is.")]
 References = Annotated[list[Path], typer.Argument(help="Files of reference captions.")]
 Subset = Annotated[bool, typer.Option("--subset", help="Skip clips that have no prediction.")]
 Train = Annotated[
@@ -213,13 +216,22 @@ def evaluate(
 
 
 @app.command()
-def init(folder: Path) -> None:
-    """Lay out a new study, with its code, notebooks, parameters, git and DVC."""
-    print(f"Made a study in {vidlex.init(folder)}. Run `dvc repro` there.")
+def init(
+    folder: Annotated[
+        Path | None, typer.Argument(help="With --study, by default this one.")
+    ] = None,
+    study: Annotated[str | None, typer.Option(help="A study to make ready to run.")] = None,
+    like: Annotated[str, typer.Option(help="The study that a new one is copied from.")] = "own",
+) -> None:
+    """Lay out a new project, with its code, notebooks, git and DVC, or add a study to one."""
+    if not (folder or study):
+        raise VidlexError("Give a folder for a new project, or --study NAME for a new study here.")
+    print(f"Ready. Run `dvc repro` in {vidlex.init(folder or '.', study, like)}.")
 
 
 @app.command()
 def sweep(
+    study: Study = None,
     address: Annotated[
         str | None, typer.Option(help="A Ray cluster's host:port. By default, this machine.")
     ] = None,
@@ -229,32 +241,41 @@ def sweep(
     ] = None,
 ) -> None:
     """Do what `dvc repro` does, with extraction and training side by side on Ray."""
-    vidlex.sweep(address, threads, gpus)
+    vidlex.sweep(address, threads, gpus, study)
+
+
+@app.command()
+def plan(
+    study: Study = None,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print the plans, and write none.")
+    ] = False,
+) -> None:
+    """Check a study, and write down all that each of its steps depends on. dvc.yaml calls this."""
+    from vidlex.commands import stage
+
+    if as_json:
+        return _print_json(stage.plans(study))
+    stage.plan(study)
 
 
 @app.command()
 def stage(
-    notebook: Path,
-    study: Annotated[str, typer.Option()],
-    method: str | None = None,
-    variant: str | None = None,
-    seed: int | None = None,
-    export: Annotated[bool, typer.Option("--export", help="Write it as a report page.")] = False,
+    step: Annotated[str, typer.Argument(help="Such as features, or train/rsfd/both-1.")],
+    study: Study = None,
 ) -> None:
-    """Execute one notebook of the pipeline. dvc.yaml calls this."""
-    # jsonschema does without this checker of addresses, which takes a second to import.
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
-    from vidlex.pipeline.runner import run_notebook
+    """Execute the notebook of one step of a study. dvc.yaml calls this."""
+    from vidlex.commands import stage
 
-    given = {"study": study, "method": method, "variant": variant, "seed": seed}
-    executed = run_notebook(notebook, {key: v for key, v in given.items() if v is not None})
-    if export:
-        from vidlex.report.export import export_page
-
-        export_page(executed, study)
+    stage.stage(step, study)
 
 
 def main() -> None:
+    if sys.argv[1:2] in (["plan"], ["stage"], ["sweep"]):
+        use_project_code()
+        # jsonschema does without this checker of addresses, which takes a second to import.
+        sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the terminal cannot show is no error
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

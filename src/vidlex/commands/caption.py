@@ -2,30 +2,16 @@
 
 from pathlib import Path
 
-from vidlex.core.device import best_device
-from vidlex.core.errors import SomeVideosFailed, VidlexError
+from vidlex.commands.runs import extractors_of, name_skipped, open_run
+from vidlex.core.errors import SomeVideosFailed
 from vidlex.core.progress import progress
 from vidlex.core.tasks import CAPTIONS
-from vidlex.pipeline.run import Run
 from vidlex.training.captioning import generate
 from vidlex.training.features import ClipFeatures
 from vidlex.video.decode import UnreadableVideo
-from vidlex.video.extraction import Extractors
-from vidlex.video.files import video_files
+from vidlex.video.files import Scan, scan
 
 INCLUDED = Path(__file__).parents[1] / "captioner"
-
-
-def load_run(folder: Path, task: str) -> tuple[Run, Extractors]:
-    """A run, and the means to compute its features for new videos."""
-    run: Run = Run.load(folder, best_device(), task)
-    for name, recipe in run.recipes.items():
-        if not recipe["extractor"]:
-            raise VidlexError(
-                f"{folder} was trained on {name} features from {recipe['imported']}, and does not "
-                "know how to compute them. Name their extractor in params.yaml and train again."
-            )
-    return run, Extractors(run.recipes, dict(zip(run.recipes, run.model.widths, strict=True)))
 
 
 def caption(*videos: str | Path, model: str | Path | None = None) -> list[dict[str, str]]:
@@ -34,11 +20,14 @@ def caption(*videos: str | Path, model: str | Path | None = None) -> list[dict[s
     `model` is a run's folder; by default, the included captioner. If some videos cannot be read,
     the rest are still captioned, and `SomeVideosFailed` carries both.
     """
-    run, extractors = load_run(INCLUDED if model is None else Path(model), CAPTIONS)
+    run = open_run(INCLUDED if model is None else Path(model), CAPTIONS)
+    extractors = extractors_of(run)
     paths, failures = [], []
     for given in map(Path, videos):
-        paths += (found := video_files(given) if given.is_dir() else [given])
-        if not found:
+        found = scan(given) if given.is_dir() else Scan([given])
+        paths += found.videos
+        name_skipped(found.skipped)
+        if not found.videos:
             failures.append(f"{given}: the folder has no videos")
 
     results = []

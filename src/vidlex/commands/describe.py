@@ -5,12 +5,12 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-from vidlex.commands.caption import load_run
+from vidlex.commands.runs import extractors_of, open_run
 from vidlex.core.errors import VidlexError
 from vidlex.core.files import write_text
 from vidlex.core.tasks import PARAGRAPHS
 from vidlex.data.events import read_events
-from vidlex.models.vltint.writing import write
+from vidlex.models.registry import find_method
 from vidlex.video.decode import VideoFile
 from vidlex.video.shots import shots
 from vidlex.video.store import span_rows
@@ -34,7 +34,8 @@ def describe(
     video = Path(video)
     if subtitles:
         _require_writable(Path(subtitles), events, overwrite)
-    run, extractors = load_run(Path(model), PARAGRAPHS)
+    run = open_run(Path(model), PARAGRAPHS)
+    extractors = extractors_of(run)
     with VideoFile(video) as file:
         duration = file.duration
     spans = read_events(Path(events), video, duration) if events else shots(video)
@@ -52,8 +53,8 @@ def describe(
             n: span_rows(r["position"], span, duration, run.recipes[n]) for n, r in streams.items()
         }
         rows = {n: {column: v[parts[n]] for column, v in streams[n].items()} for n in streams}
-        seen.append(run.model.encoder.observe(rows))
-    [sentences] = write(run.model, [seen], run.beam)
+        seen.append(rows)
+    sentences = find_method(run.method).describe(run.model, seen, run.beam)
     results = [{"timestamp": list(s), "sentence": t} for s, t in zip(spans, sentences, strict=True)]
     if subtitles:
         _require_writable(Path(subtitles), events, overwrite)  # it may have appeared meanwhile

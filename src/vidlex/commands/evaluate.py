@@ -1,50 +1,50 @@
 """`vidlex evaluate`: a retrieval run, tested on any study's test clips."""
 
+import sys
 from collections.abc import Mapping
+from contextlib import chdir, redirect_stdout
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from vidlex.core.device import best_device
+from vidlex.commands.runs import open_run, warn_of
 from vidlex.core.errors import VidlexError
 from vidlex.core.tasks import RETRIEVAL
 from vidlex.metrics.retrieval import median_ranks, outcome_measures
-from vidlex.models.hgr.model import Model
-from vidlex.models.hgr.objective import asker, trained_scorer
-from vidlex.models.hgr.preparation import Graphs
-from vidlex.pipeline.run import Run
+from vidlex.models.registry import find_method
+from vidlex.pipeline.job import study_data
+from vidlex.pipeline.runner import Runner
+from vidlex.pipeline.study import load_study
 from vidlex.pipeline.workspace import Workspace
-from vidlex.training.retrieval import outcome, read_frames
-from vidlex.video.frozen_text import FrozenText
-from vidlex.video.store import FeatureStore
+from vidlex.video.identity import differences
 
 
 def evaluate(model: str | Path, study: str) -> dict[str, float]:
     """A retrieval run's scores on a study's test clips, such as those of another data set."""
-    workspace, device = Workspace(study), best_device()
-    run: Run[Model] = Run.load(Path(model), device, RETRIEVAL)
-    if not workspace.settings.roles:
-        raise VidlexError(
-            f"Set studies.{study}.roles to spacy, and run `dvc repro graphs@{study}`."
-        )
-    stores: dict[str, FeatureStore] = {}
+    workspace, run = Workspace(study), open_run(Path(model), RETRIEVAL)
+    settings, method = load_study(workspace), find_method(run.method)
+    stores = workspace.stores([name for name in run.recipes if name in settings.features])
     for (name, recipe), width in zip(run.recipes.items(), run.model.widths, strict=True):
-        stores |= workspace.stores([name] if name in workspace.settings.features else [])
-        if name not in stores or (_origin(stores[name].recipe), stores[name].width) != (
-            _origin(recipe),
-            width,
-        ):
+        store = stores.get(name)
+        if not store or (_origin(store.recipe), store.width) != (_origin(recipe), width):
             raise VidlexError(
                 f"{model} needs a stream called {name}, {width} wide, from {_origin(recipe)}. "
                 f"The {study} study has none."
             )
-    clips, graphs = workspace.corpus().clips("test"), Graphs.load(workspace.input("graphs"))
-    embed = FrozenText(next(iter(run.recipes.values())), workspace.cache)
-    ask = asker(run.model, graphs.by_text, embed)
-    found = outcome(
-        trained_scorer(run.model, read_frames(stores, clips, device), ask), clips, graphs.choices
-    )
-    scores = {name: measure.value for name, measure in outcome_measures(found, clips).items()}
-    return scores | median_ranks(found)
+        warn_of(run, name, differences(recipe, store.recipe))
+
+    runner = Runner(workspace)
+    runner.require_ready("vocabulary")
+    for name in method.preparations(run.model.config):
+        if run.method not in settings.methods:
+            raise VidlexError(f"Give the {study} study a variant of {run.method}, for its {name}.")
+        with chdir(workspace.root), redirect_stdout(sys.stderr):
+            runner.provide(f"prepare/{name}")
+
+    data = replace(study_data(workspace, list(run.recipes)), vocabulary=run.vocabulary)
+    found = method.outputs(run.model, None, data, "test")
+    measures = outcome_measures(found, data.clips["test"])
+    return {name: measure.value for name, measure in measures.items()} | median_ranks(found)
 
 
 def _origin(recipe: Mapping[str, Any]) -> str:

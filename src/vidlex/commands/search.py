@@ -1,5 +1,6 @@
 """`vidlex search`: a folder's videos, ranked by how well they match a sentence."""
 
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import batched
 from pathlib import Path
@@ -8,24 +9,22 @@ from typing import Any
 import numpy as np
 import torch
 
-from vidlex.commands.caption import load_run
+from vidlex.commands.runs import extractors_of, open_run
 from vidlex.core.device import best_device
-from vidlex.core.errors import SomeVideosFailed, VidlexError, some
+from vidlex.core.errors import SomeVideosFailed, VidlexError
 from vidlex.core.tasks import RETRIEVAL
 from vidlex.data.records import MAX_CAPTION_CHARACTERS
-from vidlex.models.hgr import Model
-from vidlex.models.hgr.gallery import Gallery
-from vidlex.models.hgr.graph import MAX_WORDS, Graph
-from vidlex.models.hgr.objective import asker
-from vidlex.models.hgr.preparation import parsed_roles
-from vidlex.nn.matching import focused_scores, frozen_frames
+from vidlex.models.method import RetrievalMethod
+from vidlex.models.registry import find_method
 from vidlex.text.tokens import tokenize
-from vidlex.training.features import ClipFeatures, Reading
-from vidlex.training.retrieval import frame_blocks
+from vidlex.training.features import ClipFeatures
+from vidlex.training.retrieval import frozen_searcher
 from vidlex.video.extraction import Extractors
 from vidlex.video.frozen_text import FrozenText
 from vidlex.video.index import FolderIndex
-from vidlex.video.stream import MAX_FRAMES, Stream
+from vidlex.video.stream import Stream
+
+WORDS_AT_ONCE = 30  # of a query
 
 
 def search(query: str, folder: str | Path, model: str | Path | None = None) -> list[dict[str, Any]]:
@@ -58,44 +57,32 @@ def search(query: str, folder: str | Path, model: str | Path | None = None) -> l
 class Library:
     """A folder's videos, encoded and kept in memory between queries."""
 
-    def __init__(self, folder: Path, run: Path | None) -> None:
-        self.model: Model | None = None
-        extractors = Extractors({"appearance": Stream("appearance").recipe()})
-        if run:
-            loaded, extractors = load_run(run, RETRIEVAL)
-            self.model = loaded.model
+    def __init__(self, folder: Path, model: Path | None) -> None:
+        self.run = open_run(model, RETRIEVAL) if model else None
+        default = {"appearance": Stream("appearance").recipe()}
+        extractors = extractors_of(self.run) if self.run else Extractors(default)
         self.embed = FrozenText(next(iter(extractors.recipes.values())))
         self.index = FolderIndex(folder, extractors)
 
     @torch.inference_mode()
     def scores(self, words: list[str]) -> np.ndarray:
-        """A query too long for the model is read in pieces, whose scores are averaged."""
-        model = self.model
-        if model and not model.space and not any(word in model.vocabulary.ids for word in words):
-            raise VidlexError(
-                f"The model knows none of the query's words: {some(words)}. Without a model, "
-                "search takes any words."
-            )
+        """A long query is read in pieces, whose scores are averaged."""
+        if self.run:
+            find_method(self.run.method).require_known(self.run.model, words)
         if self.index.refresh() and self.index.rows:
-            features = ClipFeatures.of([list(self.index.rows.values())], best_device())
-            if model:
-                self._gallery = Gallery(model, frame_blocks(features, model.readings))
-            else:
-                blocks = frame_blocks(features, [Reading("set", MAX_FRAMES)])
-                self._frames = [frozen_frames(*block) for block in blocks]
+            self._search = self._searcher()
         if not self.index.rows:
             return np.empty(0)
+        pieces = list(batched(words, WORDS_AT_ONCE))
+        scores = self._search([" ".join(piece) for piece in pieces])
+        return np.average(scores, 0, [len(piece) for piece in pieces])
 
-        pieces = [" ".join(piece) for piece in batched(words, MAX_WORDS)]
-        if model:
-            graphs = {text: Graph.build(roles) for text, roles in parsed_roles(pieces).items()}
-            scores = self._gallery.scores(asker(model, graphs, self.embed)(pieces))
-        else:
-            sentences = torch.from_numpy(self.embed(pieces)).to(best_device())
-            scores = (
-                torch.cat([focused_scores(sentences, f) for f in self._frames], 1).cpu().numpy()
-            )
-        return np.average(scores, 0, [len(piece.split()) for piece in pieces])
+    def _searcher(self) -> Callable[[Sequence[str]], np.ndarray]:
+        frames = ClipFeatures.of([list(self.index.rows.values())], best_device())
+        if not self.run:
+            return frozen_searcher(frames, self.embed)
+        method: RetrievalMethod = find_method(self.run.method)
+        return method.searcher(self.run.model, frames, self.embed)
 
 
 @lru_cache(maxsize=2)

@@ -10,9 +10,7 @@ from pathlib import Path
 from typing import TypedDict
 
 from vidlex.core.errors import VidlexError
-from vidlex.core.files import file_digest, fingerprint
-
-SOURCES = Path(__file__).parents[2]  # the folder that holds the vidlex package
+from vidlex.core.files import SOURCES, file_digest, fingerprint
 
 # Libraries that show progress, fetch, store or validate, and cannot change a number.
 _NOT_COMPUTING = {

@@ -10,6 +10,8 @@ from typing import Any
 
 from vidlex.core.errors import VidlexError
 
+SOURCES = Path(__file__).parents[2]  # the folder that holds the running vidlex package
+
 type Migration = Callable[[dict[str, Any]], dict[str, Any]]
 
 

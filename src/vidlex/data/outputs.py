@@ -22,3 +22,15 @@ def activitynet_results(
     }
     outside = {"used": True, "details": "frozen pretrained features"}
     return {"version": "VERSION 1.0", "results": results, "external_data": outside}
+
+
+def captions_of(results: Sequence[dict[str, str]], clips: Sequence[Clip]) -> list[str]:
+    """The inverse of `coco_results`."""
+    by_id = {item["image_id"]: item["caption"] for item in results}
+    return [by_id[clip.id] for clip in clips]
+
+
+def paragraphs_of(results: dict[str, Any], videos: Sequence[Sequence[Clip]]) -> list[list[str]]:
+    """The inverse of `activitynet_results`."""
+    by_id = results["results"]
+    return [[event["sentence"] for event in by_id[clips[0].video.id]] for clips in videos]

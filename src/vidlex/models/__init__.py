@@ -1,1 +1,1 @@
-"""Shared layers, and one module for each method."""
+"""The methods, each a folder or a file, and the registry through which the rest finds them."""

@@ -1,92 +1,98 @@
-"""What every training notebook loads and stores."""
+"""One run in the making: what its notebook loads and stores."""
 
+import os
 from dataclasses import asdict
-from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import torch
 
 from vidlex.core.corpus import SPLITS
 from vidlex.core.device import best_device, fast_dtype
-from vidlex.core.files import file_digest, fingerprint, write_json
-from vidlex.data.outputs import coco_results
+from vidlex.core.files import write_json
+from vidlex.models.method import Method, StudyData
+from vidlex.models.registry import find_method
 from vidlex.pipeline.run import Run
-from vidlex.pipeline.workspace import Workspace, run_name
-from vidlex.training.captioner import Captioner
-from vidlex.training.captioning import Split, generate
-from vidlex.training.config import DecodingConfig, LoopConfig
-from vidlex.training.features import ClipFeatures
-from vidlex.training.model import VideoModel
+from vidlex.pipeline.stage import Stage
+from vidlex.pipeline.workspace import STEP_KEY, Workspace, run_folder
+from vidlex.training.config import SelfCriticalConfig
 
 
-class Job[Config: LoopConfig]:
-    """One run in the making: its data, its checkpoint and its folder."""
+def study_data(workspace: Workspace, streams: list[str]) -> StudyData:
+    corpus = workspace.corpus()
+    return StudyData(
+        clips={split: corpus.clips(split) for split in SPLITS},
+        stores=workspace.stores(streams),
+        vocabulary=workspace.vocabulary(),
+        device=best_device(),
+        cache=workspace.cache,
+        prepared=workspace.input,
+    )
 
-    def __init__(
-        self,
-        workspace: Workspace,
-        method: str,
-        variant: str,
-        seed: int,
-        streams: list[str],
-        config: Config,
-    ) -> None:
-        self.workspace, self.method, self.seed, self.config = workspace, method, seed, config
-        self.name = run_name(method, variant, seed)
-        self.device = best_device()
-        self.stores = workspace.stores(streams)
-        self.widths = [store.width for store in self.stores.values()]
-        self.clips = list(map(workspace.corpus().clips, SPLITS))
-        self._checkpoint: Path | None = None
 
-    def checkpoint(self, model: VideoModel, *inputs: str) -> Path:
-        """A path outside the stage's outputs, which DVC deletes before it starts.
+class Job(Stage):
+    def __init__(self, study: str, arm: str, seed: int) -> None:
+        super().__init__(study, f"train/{arm}-{seed}")
+        self.arm, self.seed = arm, seed
+        self.method: Method = find_method(arm.partition("/")[0])
+        self.config: Any = self.setting("model", self.method.Config)
+        kind = SelfCriticalConfig if self.settings["tuned"] else self.method.Training
+        self.training: Any = self.setting("training", kind)
+        self.data = study_data(self, self.settings["streams"])
 
-        It is named after all that training depends on, with any further folders in `inputs`, so
-        that a changed run never resumes an old one.
+    def build(self) -> Any:
+        """The untrained model of this arm and seed."""
+        torch.manual_seed(self.seed)
+        return self.method.build(self.config, self.data)
+
+    def origin(self) -> Run:
+        """The run that this arm starts from."""
+        return Run.load(self.input(run_folder(self.settings["origin"], self.seed)))
+
+    def build_from(self, origin: Run) -> Any:
+        """This arm's model, with the origin's weights. What only its decoding uses is made anew."""
+        model = self.build()
+        own, trained = model.state_dict(), origin.model.state_dict()
+        model.load_state_dict({name: trained.get(name, own[name]) for name in own})
+        return model.eval()
+
+    @property
+    def checkpoint(self) -> Path | None:
+        """Named by the step's key, so that a changed run never resumes an old one.
+
+        A notebook that is run by hand has none, since its cells may differ from the saved ones.
         """
-        workspace, package = self.workspace, Path(__file__).parents[1]
-        files = [workspace.input("corpus.json"), workspace.input("vocabulary.json")]
-        for folder in (
-            *(store.folder for store in self.stores.values()),
-            *map(workspace.input, inputs),
-        ):
-            files += sorted(folder.iterdir())
-        for part in ("models", "training", "decoding", "text"):
-            files += sorted((package / part).rglob("*.py"))
-        setup = [self.name, torch.__version__, self.device.type, workspace.in_pipeline]
-        settings = [asdict(model.config), asdict(self.config)]
-        name = fingerprint(setup, settings, [file_digest(file) for file in files])
-        self._checkpoint = workspace.cache / "checkpoints" / f"{name}.safetensors"
-        return self._checkpoint
+        if STEP_KEY not in os.environ:
+            return None
+        folder = self.cache / "checkpoints" / os.environ[STEP_KEY]
+        return folder / f"{self.data.device.type}.safetensors"
 
-    def describe(self, model: VideoModel) -> dict[str, object]:
-        mixed = self.config.mixed_precision
+    def describe(self, model: Any) -> dict[str, object]:
+        device = self.data.device
+        precision = fast_dtype(device) if self.training.mixed_precision else torch.float32
         return {
-            "device": torch.cuda.get_device_name() if self.device.type == "cuda" else "CPU",
-            "precision": str(fast_dtype(self.device) if mixed else torch.float32),
+            "device": torch.cuda.get_device_name() if device.type == "cuda" else "CPU",
+            "threads": torch.get_num_threads(),
+            "precision": str(precision),
             "parameters": sum(weights.numel() for weights in model.parameters()),
         }
 
-    def store(self, model: VideoModel, history: list[dict[str, float]], **outputs: object) -> None:
-        """Write the run's folder, with the model's output on each split."""
-        folder = self.workspace.output(self.name)
-        recipes = {name: store.recipe for name, store in self.stores.items()}
-        trained = asdict(self.config) | {"seed": self.seed} | self.describe(model)
-        Run(self.method, model, recipes, getattr(self.config, "beam", 0), trained).save(folder)
+    def outputs(self, model: Any) -> dict[str, Any]:
+        """What the model makes of the validation and the test split."""
+        return {
+            split: self.method.outputs(model, self.training, self.data, split)
+            for split in ("val", "test")
+        }
+
+    def store(self, model: Any, history: list[dict[str, float]], outputs: dict[str, Any]) -> None:
+        """Write the run's folder."""
+        diagnostics = self.method.diagnose(model, self.data)
+        recipes = {name: store.recipe for name, store in self.data.stores.items()}
+        trained = asdict(self.training) | {"seed": self.seed} | self.describe(model)
+        folder = self.output(run_folder(self.arm, self.seed))
+        beam = getattr(self.training, "beam", 0)
+        Run(self.method.name, model, recipes, beam, trained).save(folder)
         write_json(folder / "history.json", history, indent=1)
+        write_json(folder / "diagnostics.json", diagnostics)
         for split, output in outputs.items():
             write_json(folder / f"{split}.json", output, indent=0)
-        if self._checkpoint:
-            self._checkpoint.unlink(missing_ok=True)
-
-
-class CaptionJob(Job[DecodingConfig]):
-    @cached_property
-    def splits(self) -> list[Split]:
-        """Training, validation and test clips, each with their features on the device."""
-        features = ClipFeatures.load(self.stores, self.device, *self.clips)
-        return list(zip(self.clips, features, strict=True))
-
-    def decode(self, model: Captioner, split: Split) -> list[dict[str, str]]:
-        return coco_results(split[0], generate(model, split[1], self.config.beam))

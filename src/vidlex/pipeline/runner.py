@@ -1,116 +1,92 @@
-"""The one way in which a stage runs: validate params.yaml, then execute a notebook."""
+"""Running one step, so that its result is stored only if it is what its plan says."""
 
-import logging
-import os
-import re
-import sys
-from collections.abc import Mapping
+import shutil
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
 
-import jupytext
-import papermill
-from jupyter_client.kernelspec import KernelSpecManager
-from jupyter_client.manager import AsyncKernelManager
-from nbclient.exceptions import DeadKernelError
-
-from vidlex.core.errors import VidlexError
-from vidlex.core.files import file_digest, fingerprint, write_text
-from vidlex.pipeline.workspace import IN_PIPELINE, Workspace
+from vidlex.core.errors import VidlexError, some
+from vidlex.core.files import write_text
+from vidlex.pipeline.kernel import execute
+from vidlex.pipeline.records import Record
+from vidlex.pipeline.stage import fresh_plans
+from vidlex.pipeline.state import State, snapshot
+from vidlex.pipeline.workspace import Workspace
 
 
-class ProjectKernel(AsyncKernelManager):
-    """This interpreter, whatever kernels the user has installed, on sockets that need no port."""
+class Runner(State):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        path = workspace.runs / "plan" / "snapshot.txt"
+        self._planned_at = path.read_text(encoding="utf-8") if path.exists() else None
+        self._rerun = f"Run `make study STUDY={workspace.name}`, or `dvc repro` in its folder."
 
-    def __init__(self, **options: Any) -> None:
-        super().__init__(**options)
-        self.kernel_spec_manager = KernelSpecManager(kernel_dirs=[])
-        if os.name == "posix":
-            self._sockets = TemporaryDirectory()
-            self.transport, self.ip = "ipc", f"{self._sockets.name}/kernel"
+    def run(self, step: str) -> None:
+        """What a DVC stage does: run the step, whether or not it has run before."""
+        self.require_ready(step)
+        waiting = self._waiting(step)
+        if not (waiting.exists() and self.has_products(step)):
+            self._execute(step)
+        if path := self.plan(step)["record"]:
+            self._record(step).save(self.root / path)
+        waiting.unlink(missing_ok=True)
 
-    async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
-        # `dvc exp run` may work in a copy of the project, whose code must win over the original's.
-        paths = [str(Path.cwd() / "src"), os.environ.get("PYTHONPATH")]
-        extra = {IN_PIPELINE: "1", "PYTHONPATH": os.pathsep.join(filter(None, paths))}
-        extra["PYTHONWARNINGS"] = "ignore:IProgress not found"  # logs need no progress widgets
-        await super().start_kernel(**options, env=os.environ | extra)
+    def run_ahead(self, step: str) -> None:
+        """Run a step before its turn. The DVC stage of a run then takes the result."""
+        self.require_ready(step)
+        self._execute(step)
+        if self.plan(step)["record"]:
+            write_text(self._waiting(step), "")
 
+    def provide(self, step: str) -> None:
+        """See that a step's products are here: a preparation, or the weights of a run."""
+        if self.has_products(step):
+            return
+        print(f"Running {step} first", flush=True)
+        self.run_ahead(step)
+        path = self.plan(step)["record"]
+        if path and self.is_done(step):  # the record stands, and only the weights were missing
+            self._waiting(step).unlink()
+            if self._record(step).outputs != Record.load(self.root / path).outputs:
+                print(f"On this hardware {step} gives other outputs than its record, which stays.")
 
-def run_notebook(notebook: Path, parameters: Mapping[str, Any]) -> Path:
-    """Execute a notebook for `parameters["study"]`, and return the executed copy's path."""
-    workspace = Workspace(parameters["study"])
-    _check_params(workspace)
-    _check_data_link(workspace, notebook)
-    if not notebook.is_file():
-        raise VidlexError(f"{notebook} does not exist.")
-    source = jupytext.read(notebook)
-    source.metadata.kernelspec = {
-        "name": "python3",
-        "display_name": "Python 3",
-        "language": "python",
-    }
-    _check_names(notebook, source, parameters)
+    def executed(self, step: str) -> Path:
+        return self.workspace.runs / "notebooks" / f"{step}.ipynb"
 
-    suffix = "".join(f"-{value}" for name, value in parameters.items() if name != "study")
-    executed = workspace.root / "runs" / workspace.name / "notebooks"
-    executed = Path(os.path.relpath(executed / f"{notebook.stem}{suffix}.ipynb"))
-    executed.parent.mkdir(parents=True, exist_ok=True)
-    logging.getLogger("papermill").setLevel(logging.CRITICAL)
-    try:
-        papermill.execute_notebook(
-            source,
-            executed,
-            dict(parameters),
-            cwd=workspace.root,
-            progress_bar=False,
-            request_save_on_cell_execute=False,
-            log_output=True,
-            stdout_file=sys.stdout,
-            stderr_file=sys.stderr,
-            kernel_manager_class=ProjectKernel,
-            extra_arguments=["--IPKernelApp.log_level=CRITICAL"],
-            shutdown_kernel="immediate",
-        )
-    except papermill.PapermillExecutionError as error:
-        trace = re.sub(r"\x1b\[[\d;]*m", "", "\n".join(error.traceback))
-        cause = error.evalue if error.ename == VidlexError.__name__ else trace
-        raise VidlexError(f"{cause}\n{notebook} failed; its output is in {executed}") from None
-    except DeadKernelError:
-        raise VidlexError(
-            f"The kernel of {notebook} died, perhaps out of memory; its output is in {executed}"
-        ) from None
-    cells = jupytext.read(executed).cells
-    if any(cell.cell_type == "code" and cell.source and not cell.execution_count for cell in cells):
-        raise VidlexError(f"{notebook} exited before its last cell; its output is in {executed}")
-    return executed
+    def _waiting(self, step: str) -> Path:
+        return self.stamp(step).with_suffix(".waiting")
 
+    def _record(self, step: str) -> Record:
+        plan = self.plan(step)
+        return Record.of_folder(self.root / plan["products"][0], self.key(step), plan, self.root)
 
-def _check_params(workspace: Workspace) -> None:
-    """The full check imports torch, so its success is remembered for the stages that follow."""
-    package = Path(__file__).parents[1]
-    files = [workspace.root / "params.yaml", *sorted(package.rglob("*.py"))]
-    passed = workspace.cache / "checked" / fingerprint([file_digest(file) for file in files])
-    if not passed.exists():
-        workspace.params.check()
-        write_text(passed, "")
+    def require_ready(self, step: str) -> None:
+        """Refuse if the plans are out of date, or a step before this one is."""
+        earlier = list(self.earlier(step))
+        if changed := self._changed([*earlier, step]):
+            raise VidlexError(
+                f"The code, settings or data of {some(changed)} have changed since the study was "
+                f"planned. {self._rerun}"
+            )
+        if stale := [name for name in earlier if not self.is_done(name)]:
+            raise VidlexError(f"{step} comes after {some(stale)}: not up to date. {self._rerun}")
 
+    def _changed(self, steps: list[str]) -> list[str]:
+        """Those whose plans would now come out differently."""
+        if snapshot(self.workspace) == self._planned_at:
+            return []
+        plans = fresh_plans(self.workspace)
+        return [step for step in steps if plans.get(step) != self.plan(step)]
 
-def _check_names(notebook: Path, source: Any, parameters: Mapping[str, Any]) -> None:
-    """papermill only warns of a parameter that the notebook does not declare."""
-    cells = [cell.source for cell in source.cells if "parameters" in cell.metadata.get("tags", ())]
-    declared = re.findall(r"^(\w+) *[=:]", "\n".join(cells), re.MULTILINE)
-    if unknown := parameters.keys() - declared:
-        raise VidlexError(f"{notebook} has no parameter {', '.join(sorted(unknown))}.")
-
-
-def _check_data_link(workspace: Workspace, notebook: Path) -> None:
-    """DVC watches the data through a link, and cannot see VIDLEX_DATA change."""
-    link = workspace.root / "runs" / workspace.name / "raw"
-    moved = link.is_symlink() and link.resolve() != workspace.data_folder()
-    if moved and os.environ.get("VIDLEX_DATA") and not notebook.stem.endswith("_source"):
-        raise VidlexError(
-            f"The {workspace.name} study was built from {link.resolve()}, and VIDLEX_DATA gives "
-            f"{workspace.data_folder()}. To switch, run `dvc repro -f source@{workspace.name}`."
-        )
+    def _execute(self, step: str) -> None:
+        plan = self.plan(step)
+        for need in plan["needs"]:
+            self.provide(need)
+        key = self.key(step)
+        self.stamp(step).unlink(missing_ok=True)
+        execute(Path(plan["notebook"]), plan["parameters"], self.executed(step), self.root, key)
+        if self._changed([step]) or self.key(step) != key:
+            raise VidlexError(
+                f"The code, settings or inputs of {step} changed while it ran, so its result does "
+                f"not count. {self._rerun}"
+            )
+        self.mark(step)
+        shutil.rmtree(self.workspace.cache / "checkpoints" / key, ignore_errors=True)

@@ -1,126 +1,162 @@
-"""Each task's runs and baselines as measured systems."""
+"""Each task's runs, and the baselines beside them, as measured systems."""
 
-import json
 from collections.abc import Iterator
 from math import inf
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from vidlex.core.corpus import Clip, in_time_order
+from vidlex.core.files import fingerprint
 from vidlex.core.tasks import CAPTIONS, PARAGRAPHS, RETRIEVAL
-from vidlex.metrics import baselines
-from vidlex.metrics.coco import coco_measures
-from vidlex.metrics.longtail import LongTail
-from vidlex.metrics.paragraphs import paragraph_measures
+from vidlex.data.outputs import captions_of, paragraphs_of
+from vidlex.metrics import baselines, coco, paragraphs
+from vidlex.metrics.catalogue import BASELINE
+from vidlex.metrics.longtail import DISTINCT, LongTail, distinct_words
+from vidlex.metrics.measure import Measure
 from vidlex.metrics.retrieval import Benchmark, median_ranks, outcome_measures
-from vidlex.pipeline.results import BASELINE, System
-from vidlex.pipeline.workspace import Workspace, run_name
+from vidlex.models.registry import find_method
+from vidlex.pipeline.records import HELD_OUT, Record
+from vidlex.pipeline.results import System
+from vidlex.pipeline.stage import Stage
+from vidlex.text.frequency import FrequencyConfig, tokens_by_video, word_classes
+from vidlex.text.language import language_of
 from vidlex.text.paragraphs import references
 from vidlex.video.frozen_text import FrozenText
 
-HELD_OUT = ("val", "test")
+
+class Entrant(NamedTuple):
+    """What one run or baseline made of one split."""
+
+    arm: str
+    seed: int
+    outputs: Any
+    idle: str = ""
+
+    def measured(
+        self, split: str, task: str, measures: dict[str, Measure], figures: dict[str, float]
+    ) -> System:
+        digest = fingerprint(self.outputs)
+        return System(self.arm, self.seed, split, task, measures, figures, digest, self.idle)
 
 
 class Scoring:
-    def __init__(self, workspace: Workspace) -> None:
-        self.workspace, self.grid = workspace, workspace.params.grid(workspace.name)
-        corpus = workspace.corpus()
+    """A baseline that needs a model or features takes those of the task's first arm."""
+
+    def __init__(self, stage: Stage) -> None:
+        self.stage, self.seeds = stage, stage.settings["seeds"]
+        self.tasks: dict[str, str] = stage.settings["tasks"]  # of each arm
+        self.records = {
+            (arm, seed): Record.of_run(stage, arm, seed)
+            for arm in self.tasks
+            for seed in self.seeds
+        }
+        corpus = stage.corpus()
         self.train = corpus.clips("train")
         self.clips = {split: corpus.clips(split) for split in HELD_OUT}
+        self.signatures: dict[str, str] = {}
 
-    def files(self, name: str, task: str | None = None) -> Iterator[tuple[str, str, int, Any]]:
-        """Method, variant, seed and the content of one JSON file, for each of a task's runs."""
-        for method, variant in self.grid.models(task):
-            for seed in self.grid.seeds:
-                folder = self.workspace.input(run_name(method, variant, seed))
-                yield method, variant, seed, json.loads((folder / f"{name}.json").read_bytes())
+    def _arms(self, task: str) -> list[str]:
+        return [arm for arm in self.tasks if self.tasks[arm] == task]
+
+    def _runs(self, task: str, split: str) -> Iterator[Entrant]:
+        for (arm, seed), record in self.records.items():
+            if self.tasks[arm] == task:
+                yield Entrant(arm, seed, record.outputs[split], record.diagnostics.get("idle", ""))
 
     def _first_streams(self, task: str) -> list[str]:
-        """Those of the task's first variant, from its run, since that needs no torch."""
-        return list(next(self.files("run", task))[3]["recipes"])
+        return list(self.records[self._arms(task)[0], self.seeds[0]].run["recipes"])
 
     def captions(self) -> list[System]:
-        if not self.grid.models(CAPTIONS):
+        if not self._arms(CAPTIONS):
             return []
-        stores = self.workspace.stores(self._first_streams(CAPTIONS))
+        stores = self.stage.stores(self._first_streams(CAPTIONS))
         held_out = [clip for clips in self.clips.values() for clip in clips]
         nearest = iter(baselines.nearest_captions(self.train, held_out, stores))
-        constant, systems = baselines.commonest_caption(self.train), []
+        constant = baselines.commonest_caption(self.train)
+        thresholds = self.stage.setting("long_tail", FrequencyConfig)
+        classes = word_classes(tokens_by_video(self.train), self.stage.vocabulary(), thresholds)
+        seen = [text for clip in self.train for text in clip.captions]
+
+        systems = []
         for split, clips in self.clips.items():
-            runs = []
-            for method, variant, seed, items in self.files(split, CAPTIONS):
-                by_id = {item["image_id"]: item["caption"] for item in items}
-                runs.append(System(method, variant, seed, split, [by_id[c.id] for c in clips]))
-            systems += runs
-            systems.append(System(BASELINE, "commonest", 0, split, [constant] * len(clips)))
-            systems.append(System(BASELINE, "nearest", 0, split, [next(nearest) for _ in clips]))
-            for run in runs[: len(self.grid.seeds)]:
-                blind = baselines.with_shuffled_video(run.captions, run.seed)
-                systems.append(System(BASELINE, "shuffled", run.seed, split, blind))
-            self._measure([system for system in systems if system.split == split], clips)
+            runs = [
+                run._replace(outputs=captions_of(run.outputs, clips))
+                for run in self._runs(CAPTIONS, split)
+            ]
+            entrants = [
+                *runs,
+                Entrant(f"{BASELINE}/commonest", 0, [constant] * len(clips)),
+                Entrant(f"{BASELINE}/nearest", 0, [next(nearest) for _ in clips]),
+            ]
+            for run in runs[: len(self.seeds)]:
+                blind = baselines.with_shuffled_video(run.outputs, run.seed)
+                entrants.append(Entrant(f"{BASELINE}/shuffled", run.seed, blind))
+
+            truths = [clip.captions for clip in clips]
+            long_tail = LongTail(truths, classes["ratio"], seen)
+            measured = coco.coco_measures([entrant.outputs for entrant in entrants], truths)
+            for entrant, measures in zip(entrants, measured, strict=True):
+                measures |= long_tail(entrant.outputs)
+                figures: dict[str, float] = {DISTINCT: distinct_words(entrant.outputs)}
+                systems.append(entrant.measured(split, CAPTIONS, measures, figures))
+        language = language_of(text for group in truths for text in group)
+        self.signatures["Caption metrics"] = coco.signature(language)
         return systems
 
-    def _measure(self, systems: list[System], clips: list[Clip]) -> None:
-        truths, classes = [c.captions for c in clips], self.workspace.vocabulary().classes["ratio"]
-        long_tail = LongTail(truths, classes, (t for clip in self.train for t in clip.captions))
-        measured = coco_measures([system.captions for system in systems], truths)
-        for system, coco in zip(systems, measured, strict=True):
-            system.measures = coco | long_tail(system.captions)
-
     def paragraphs(self) -> list[System]:
-        if not self.grid.models(PARAGRAPHS):
+        if not self._arms(PARAGRAPHS):
             return []
         constant = baselines.constant_paragraph(in_time_order(self.train), np.random.default_rng(0))
         systems = []
         for split, clips in self.clips.items():
-            videos, outputs = in_time_order(clips), []
-            for method, variant, seed, found in self.files(split, PARAGRAPHS):
-                events = (found["results"][video[0].video.id] for video in videos)
-                outputs.append(
-                    (method, variant, seed, [[e["sentence"] for e in p] for p in events])
-                )
-            for _, _, seed, paragraphs in outputs[: len(self.grid.seeds)]:
-                blind = baselines.with_shuffled_events(paragraphs, seed)
-                outputs.append((BASELINE, "shuffled_paragraph", seed, blind))
+            videos = in_time_order(clips)
+            entrants = [
+                run._replace(outputs=paragraphs_of(run.outputs, videos))
+                for run in self._runs(PARAGRAPHS, split)
+            ]
+            for run in entrants[: len(self.seeds)]:
+                blind = baselines.with_shuffled_events(run.outputs, run.seed)
+                entrants.append(Entrant(f"{BASELINE}/shuffled_paragraph", run.seed, blind))
             fixed = [baselines.fitted(constant, len(video)) for video in videos]
-            outputs.append((BASELINE, "constant_paragraph", 0, fixed))
+            entrants.append(Entrant(f"{BASELINE}/constant_paragraph", 0, fixed))
 
             truths = [references(video[0].video) for video in videos]
-            measured = paragraph_measures([output[3] for output in outputs], truths)
-            for (method, variant, seed, texts), measures in zip(outputs, measured, strict=True):
-                systems.append(System(method, variant, seed, split, texts, measures, PARAGRAPHS))
+            measured = paragraphs.paragraph_measures([e.outputs for e in entrants], truths)
+            for entrant, measures in zip(entrants, measured, strict=True):
+                systems.append(entrant.measured(split, PARAGRAPHS, measures, {}))
+        language = language_of(text for group in truths for text in group)
+        self.signatures["Paragraph metrics"] = paragraphs.signature("letters", language)
         return systems
 
     def retrieval(self) -> list[System]:
-        if not self.grid.models(RETRIEVAL):
+        if not self._arms(RETRIEVAL):
             return []
         systems = []
         for split, clips in self.clips.items():
-            runs = *self.files(split, RETRIEVAL), *self._untrained(split, clips)
-            for method, variant, seed, found in runs:
-                measures, medians = outcome_measures(found, clips), median_ranks(found)
-                systems.append(
-                    System(method, variant, seed, split, [], measures, RETRIEVAL, medians)
-                )
+            for entrant in (*self._runs(RETRIEVAL, split), *self._untrained(split, clips)):
+                measures = outcome_measures(entrant.outputs, clips)
+                medians = median_ranks(entrant.outputs)
+                systems.append(entrant.measured(split, RETRIEVAL, measures, medians))
         return systems
 
-    def _untrained(self, split: str, clips: list[Clip]) -> Iterator[tuple[str, str, int, Any]]:
+    def _untrained(self, split: str, clips: list[Clip]) -> Iterator[Entrant]:
         """Random scores and, where there is one, the image-text model as it is."""
         benchmark = Benchmark.of(clips)
         shape = len(benchmark.queries), len(benchmark.gallery)
         ranks = benchmark.ranks(np.random.default_rng(0).random(shape, np.float32))
-        yield BASELINE, "chance", 0, {"ranks": {"random": ranks}, "choices": []}
+        by_chance = {way: found.tolist() for way, found in ranks.items()}
+        yield Entrant(f"{BASELINE}/chance", 0, {"ranks": {"random": by_chance}, "choices": []})
 
-        stores = self.workspace.stores(self._first_streams(RETRIEVAL)[:1])
-        if embed := FrozenText(next(iter(stores.values())).recipe, self.workspace.cache):
-            from vidlex.core.device import best_device
-            from vidlex.models.hgr.preparation import Graphs
+        stores = self.stage.stores(self._first_streams(RETRIEVAL)[:1])
+        if embed := FrozenText(next(iter(stores.values())).recipe, self.stage.cache):
+            from vidlex.core.device import best_device  # torch takes seconds to import
             from vidlex.nn.matching import UNTRAINED_FOCUS
             from vidlex.training.retrieval import outcome, read_frames, untrained_scorer
 
-            choices = Graphs.load(self.workspace.input("graphs")).choices if split == "test" else []
+            method = find_method(self._arms(RETRIEVAL)[0].partition("/")[0])
+            choices = method.choices(self.stage.input) if split == "test" else []
             features = read_frames(stores, clips, best_device())
             for name, focus in {"untrained": inf, "untrained_focused": UNTRAINED_FOCUS}.items():
                 found = outcome(untrained_scorer(features, embed, focus), clips, choices)
-                yield BASELINE, name, 0, found
+                yield Entrant(f"{BASELINE}/{name}", 0, found)

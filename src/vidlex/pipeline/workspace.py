@@ -1,4 +1,4 @@
-"""Where a study's notebooks read and write."""
+"""Where a study's files are."""
 
 import os
 import shutil
@@ -6,36 +6,42 @@ from pathlib import Path
 
 from vidlex.core.corpus import Corpus
 from vidlex.core.errors import VidlexError
-from vidlex.pipeline.study import load_params
+from vidlex.pipeline.project import project_root
 from vidlex.text.vocabulary import Vocabulary
 from vidlex.video.store import FeatureStore
 
-IN_PIPELINE = "VIDLEX_IN_PIPELINE"  # set by the runner, for its kernel alone
+STEP_KEY = "VIDLEX_STEP_KEY"  # set by the runner, for its kernel alone
 
 
-def project_root() -> Path:
-    """JupyterLab starts a kernel in the notebook's folder, and DVC in the project's."""
-    for folder in (Path.cwd(), *Path.cwd().parents):
-        if (folder / "params.yaml").exists():
-            return folder
-    raise VidlexError(f"There is no params.yaml in {Path.cwd()} or above it.")
+def run_folder(arm: str, seed: int) -> str:
+    return f"models/{arm}-{seed}"
 
 
-def run_name(method: str, variant: str, seed: int) -> str:
-    return f"models/{method}/{variant}-{seed}"
+def clear(path: Path) -> None:
+    """Make room at a path of our own. Of a link, only the link is removed."""
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
+    path.parent.mkdir(parents=True, exist_ok=True)
 
 
 class Workspace:
-    """A study's settings and files. Run by hand, a notebook writes under scratch/ only."""
+    """Run by hand, a notebook writes under scratch/ only."""
 
     def __init__(self, study: str) -> None:
         self.name = study
         self.root = project_root()
-        self.params = load_params(self.root / "params.yaml")
-        self.settings = self.params.study(study)
-        self.in_pipeline = IN_PIPELINE in os.environ
-        self._out = self.root if self.in_pipeline else self.root / "scratch"
-        self.cache = Path(os.environ.get("VIDLEX_CACHE") or self.root / ".cache")
+        self.runs = self.root / "runs" / study  # large, and made again at will
+        self.kept = self.root / "studies" / study  # small, and meant to last
+        self.cache = self.root / (os.environ.get("VIDLEX_CACHE") or ".cache")
+        self._out = self.root if STEP_KEY in os.environ else self.root / "scratch"
+
+    @property
+    def file(self) -> Path:
+        """The study's params.yaml. The default study's is at the top of the project."""
+        own = self.kept / "params.yaml"
+        return own if own.exists() else self.root / "params.yaml"
 
     def input(self, name: str) -> Path:
         """What an earlier stage wrote: the pipeline's copy, or else one made by hand."""
@@ -43,24 +49,18 @@ class Workspace:
             if (path := base / "runs" / self.name / name).exists():
                 return path
         raise VidlexError(
-            f"runs/{self.name}/{name} does not exist yet. Run `dvc repro`, or the notebooks "
-            "before this one."
+            f"runs/{self.name}/{name} does not exist yet. Run `make study STUDY={self.name}`, or "
+            "the notebooks before this one."
         )
 
     def output(self, name: str, under: str = "runs") -> Path:
         """A path to write to, cleared of what an earlier run left there."""
-        path = self._out / under / self.name / name
-        if path.is_dir() and not path.is_symlink():
-            shutil.rmtree(path)
-        else:
-            path.unlink(missing_ok=True)
-        path.parent.mkdir(parents=True, exist_ok=True)
+        clear(path := self.place(name, under))
         return path
 
-    def data_folder(self) -> Path:
-        """Where the study's real data should be."""
-        base = Path(os.environ.get("VIDLEX_DATA") or "data/raw").expanduser()
-        return (self.root / base / Path(self.settings.data.folder or "").expanduser()).resolve()
+    def place(self, name: str, under: str = "runs") -> Path:
+        """A path to write to, as it is."""
+        return self._out / under / self.name / name
 
     def corpus(self) -> Corpus:
         return Corpus.load(self.input("corpus.json"))

@@ -1,17 +1,16 @@
 """A packaged captioner's model card. Every figure in it is computed."""
 
 from vidlex.metrics.coco import METRICS
-from vidlex.pipeline.results import BASELINE, Results
 from vidlex.pipeline.run import Run
-from vidlex.pipeline.workspace import Workspace
-from vidlex.report.provenance import code_version
+from vidlex.report.evidence import Evidence
+from vidlex.report.provenance import shown
 from vidlex.report.tables import decimals
 
 _COLUMNS = [*METRICS, "LFT recall", "UMT recall", "distinct words", "bad endings"]
 _CARD = """# Model card
 
 A video captioner of {parameters:,} weights, which writes one short sentence about a clip. It is
-the `{variant}` variant of vidlex's `best` method, and reads the features of {extractors}.
+vidlex's `{arm}`, and reads the features of {extractors}.
 Made by {code}.
 
 ## Data
@@ -43,24 +42,23 @@ a person, or where someone depends on the caption being right.
 _CREDITS = {"msrvtt": "The data is from MSR-VTT (Xu, Mei, Yao and Rui, CVPR 2016)."}
 
 
-def model_card(workspace: Workspace, run: Run, variant: str) -> str:
-    results, counts = (
-        Results.load(workspace.input("scores/results.json")),
-        workspace.corpus().coverage(),
-    )
+def model_card(evidence: Evidence, run: Run, arm: str) -> str:
+    results, counts = evidence.results, evidence.workspace.corpus().coverage()
     rows = [["System", *_COLUMNS], ["---"] * (1 + len(_COLUMNS))]
-    systems = {"This model": ("best", variant), "Nearest training clip": (BASELINE, "nearest")}
+    systems = {"This model": arm, "Nearest training clip": "baseline/nearest"}
     for name, key in systems.items():
         system = results.runs(key)[0]
         rows.append([name, *(f"{system.value(m):.{decimals(m)}f}" for m in _COLUMNS)])
     return _CARD.format(
         parameters=run.trained["parameters"],
-        variant=variant,
-        extractors=" and ".join(f"`{r['model'] or name}`" for name, r in run.recipes.items()),
-        code=code_version(workspace.root),
-        study=workspace.name,
+        arm=arm,
+        extractors=" and ".join(
+            f"`{shown(r['model'] or name)}`" for name, r in run.recipes.items()
+        ),
+        code=evidence.record(arm).code,
+        study=evidence.study.name,
         captions=counts["train"]["captions"],
-        credit=_CREDITS.get(workspace.settings.data.layout, ""),
+        credit=_CREDITS.get(evidence.study.data.layout, ""),
         words=len(run.model.vocabulary.counts),
         table="\n".join(f"| {' | '.join(row)} |" for row in rows),
         **{split: count["clips"] for split, count in counts.items()},

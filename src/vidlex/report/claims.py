@@ -1,117 +1,66 @@
-"""The papers' claims, each as one paired difference, and the verdict that the numbers give."""
+"""Judged claims as rows of claims.csv, and as a reader's table."""
 
+from collections.abc import Sequence
 from statistics import NormalDist
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from vidlex.metrics.bootstrap import MIN_VIDEOS
-from vidlex.report.evidence import Evidence
-from vidlex.report.tables import decimals
+from vidlex.metrics.verdict import ALPHA, HOLDS, REVERSED
+from vidlex.models.registry import about
+from vidlex.pipeline.claims import Judgement
+from vidlex.report.tables import counted, decimals
 
-ALPHA, POWER = 0.05, 0.8
-UNTESTED = "not testable on this data"
-MEASURED = ["method", "claim", "metric", "difference", "low", "high", "p", "videos", "seeds"]
-
-
-class Claim(NamedTuple):
-    method: str
-    text: str
-    better: str  # the variant that the claim favours
-    worse: str
-    metric: str = "CIDEr"
-    sign: int = 1  # −1 where a lower score is better
-    testable: bool = True  # by the real data of this project's studies
-
-
-CLAIMS = (
-    Claim("rsfd", "Frequency diffusion improves captions", "fad", "baseline"),
-    Claim("rsfd", "Neighbour supervision improves captions", "dss", "baseline"),
-    Claim("rsfd", "Both together improve captions", "both", "baseline"),
-    Claim("rsfd", "Both together bring out rare words", "both", "baseline", "LFT recall"),
-    Claim("rsfd", "A window of 5 beats one of 3", "both", "both_w3"),
-    Claim("rsfd", "A window of 5 beats one of 7", "both", "both_w7"),
-    Claim("hmn", "The entity module helps", "full", "no_entity"),
-    Claim("hmn", "The predicate module helps", "full", "no_predicate"),
-    Claim("hmn", "The sentence module helps", "full", "no_sentence"),
-    Claim("hmn", "Self-critical training adds to it", "full_scst", "full"),
-    Claim("hgr", "A role graph beats one sentence vector", "full", "vse", "rsum"),
-    Claim("hgr", "Graph attention helps", "full", "no_attention", "rsum"),
-    Claim("hgr", "Roles help", "full", "no_roles", "rsum"),
-    Claim("hgr", "A video view for each level helps", "full", "no_hierarchy", "rsum"),
-    Claim("vltint", "It is more accurate than MART", "full", "mart"),
-    Claim("vltint", "It is more accurate than a plain Transformer", "full", "transformer"),
-    Claim("vltint", "It repeats less than a plain Transformer", "full", "transformer", "R@4", -1),
-    Claim("vltint", "Agents help", "full", "no_agents", testable=False),
-    Claim("vltint", "Scene elements help", "full", "no_scene", testable=False),
-    Claim("vltint", "Hybrid attention beats soft attention", "full", "soft"),
-    Claim("vltint", "The repetition penalty cuts repeats", "full", "no_repetition", "R@4", -1),
-    Claim("vltint", "The contrastive loss helps", "full", "no_contrastive"),
-)
-NAMES = {"rsfd": "RSFD", "hmn": "HMN", "hgr": "HGR", "vltint": "VLTinT"}
+POWER = 0.8
+COLUMNS = [
+    *("method", "claim", "kind", "arm", "rival", "metric", "difference", "low", "high"),
+    *("p", "detectable", "videos", "seeds", "verdict", "obstacle"),
+]
 METHOD_NOTE = (
-    "A difference is the variant that the claim favours less its rival, paired over test videos "
-    "and seeds. The 95% interval is uncorrected. The verdict corrects for all "
-    f"{len(CLAIMS)} claims by Holm's method, so an interval that just misses zero is still "
+    "A difference is the arm that the claim favours less its rival, paired over test videos "
+    "and seeds. The 95% interval is uncorrected. The verdict corrects for all the claims that were "
+    "judged together by Holm's method, so an interval that just misses zero is still "
     "inconclusive. Detectable is the smallest true difference that the strictest step of that "
     f"test would find {POWER:.0%} of the time."
 )
+_KINDS = {"paper": "The paper", "ours": "This study", "control": "Control"}
 
 
-def measure_claims(evidence: Evidence) -> pd.DataFrame:
-    """A row for each claim whose two variants the study has run."""
+def claim_rows(judgements: Sequence[Judgement], videos: int, seeds: int) -> pd.DataFrame:
+    rows, quantile = [], NormalDist().inv_cdf
+    for claim, difference, verdict, obstacle in judgements:
+        standard_error = (difference.high - difference.low) / (2 * quantile(0.975))
+        detectable = standard_error * (quantile(1 - ALPHA / 2 / len(judgements)) + quantile(POWER))
+        names = claim.arm.partition("/")[0], claim.claim, claim.kind, claim.arm, claim.rival
+        figures = np.round([*difference, detectable], 5)
+        rows.append((*names, claim.metric, *figures, videos, seeds, verdict, obstacle))
+    return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def claims_table(claims: pd.DataFrame) -> pd.DataFrame:
     rows = []
-    for method, text, better, worse, metric, *_ in CLAIMS:
-        if {(method, better), (method, worse)} <= evidence.labels.keys():
-            found = evidence.difference((method, better), metric, (method, worse))
-            rows.append(
-                (method, text, metric, *np.round(found, 5), evidence.videos, evidence.seeds)
+    for row in claims.itertuples():
+        digits, verdict, figures = decimals(row.metric), row.verdict, ("", "", "")
+        if row.obstacle:
+            verdict += f": {row.obstacle}"
+        else:
+            figures = (
+                f"{row.difference:+.{digits}f}",
+                f"{row.low:+.{digits}f} to {row.high:+.{digits}f}",
+                f"{row.detectable:.{digits}f}",
             )
-    return pd.DataFrame(rows, columns=MEASURED)
+        if row.seeds == 1 and verdict in (HOLDS, REVERSED):
+            verdict += " at one seed"
+        names = about(row.method).title, row.claim, _KINDS[row.kind], row.metric
+        rows.append((*names, *figures, verdict))
+    names = "Method", "Claim", "Made by", "Metric"
+    return pd.DataFrame(
+        rows, columns=[*names, "Difference", "95% interval", "Detectable", "Verdict"]
+    )
 
 
-def holm(p: np.ndarray, family: int) -> np.ndarray:
-    """Adjusted p-values, where the rest of the `family` were not tested."""
-    order = np.argsort(p, kind="stable")
-    adjusted = np.maximum.accumulate(p[order] * (family - np.arange(len(p)))).clip(max=1)
-    return adjusted[order.argsort()]
-
-
-def claims_table(
-    measured: pd.DataFrame, synthetic: bool = False, every: bool = False
-) -> pd.DataFrame:
-    """The measured claims, or `every` claim. Synthetic data tests none."""
-    measured = measured.dropna(subset="difference")
-    measured = measured.assign(adjusted=holm(measured["p"].to_numpy(float), len(CLAIMS)))
-    found = {(row.method, row.claim): row for row in measured.itertuples()}
-    normal = NormalDist().inv_cdf
-    reach = (normal(1 - ALPHA / 2 / len(CLAIMS)) + normal(POWER)) / (2 * normal(0.975))
-    rows = []
-    for claim in CLAIMS:
-        start = NAMES[claim.method], claim.text, claim.metric
-        if (row := found.get(claim[:2])) is None:
-            rows += [(*start, "", "", "", "not run" if claim.testable else UNTESTED)] * every
-            continue
-        verdict = "holds" if row.difference * claim.sign > 0 else "reversed"
-        verdict += " at one seed" * (row.seeds == 1)
-        if row.adjusted > ALPHA or row.videos < MIN_VIDEOS:
-            verdict = "inconclusive"
-        digits = decimals(claim.metric)
-        figures = (
-            f"{row.difference:+.{digits}f}",
-            f"{row.low:+.{digits}f} to {row.high:+.{digits}f}",
-            f"{reach * (row.high - row.low):.{digits}f}",
-        )
-        rows.append((*start, *figures, UNTESTED if synthetic else verdict))
-    columns = ["Method", "Claim", "Metric", "Difference", "95% interval", "Detectable", "Verdict"]
-    return pd.DataFrame(rows, columns=columns)
-
-
-def claims_summary(table: pd.DataFrame) -> str:
-    if table.empty:
-        return "This study runs no pair of variants that tests a claim."
-    counts = table["Verdict"].value_counts()
-    share = f"{len(table)} of " * (len(table) < len(CLAIMS))
-    verdicts = ", ".join(f"{n} × “{verdict}”" for verdict, n in counts.items())
-    return f"Verdicts on {share}the papers' {len(CLAIMS)} claims: {verdicts}."
+def claims_summary(claims: pd.DataFrame) -> str:
+    if claims.empty:
+        return "This study makes no claim."
+    verdicts = ", ".join(f"{n} × “{name}”" for name, n in claims["verdict"].value_counts().items())
+    return f"Verdicts on {counted(len(claims), 'claim')}: {verdicts}."

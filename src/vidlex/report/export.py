@@ -8,19 +8,16 @@ import jupytext
 from nbconvert.exporters.html import HTMLExporter
 
 from vidlex.core.files import write_text
-from vidlex.pipeline.workspace import project_root
-from vidlex.report.blocks import document
+from vidlex.report.html import document
 
 
-def export_page(executed: Path, study: str) -> None:
-    """Write reports/<study>/<page>.html and its twin in full/, for NN_report_<page>."""
-    name = executed.stem.partition("_report_")[2]
+def export_page(executed: Path, folder: Path, name: str) -> None:
+    """Write the page into its study's `folder`, and its twin into full/."""
     notebook = jupytext.read(executed)
     exporter = HTMLExporter(template_name="basic", exclude_input=True, exclude_output_prompt=True)
-    folder = project_root() / "reports" / study
     for public, path in ((True, folder), (False, folder / "full")):
         body, _ = exporter.from_notebook_node(_for_readers(notebook, public))
-        write_text(path / f"{name}.html", document(body, f"vidlex {study}"))
+        write_text(path / f"{name}.html", document(body, f"vidlex {folder.name}", name))
 
 
 def _for_readers(notebook: Any, public: bool) -> Any:

@@ -1,65 +1,69 @@
-"""reports/index.html: every claim in one table, from the committed files of the real studies."""
+"""reports/index.html: the claims of every public study, in one table."""
 
-from html import escape
-from importlib.resources import files
+from collections.abc import Mapping
 from pathlib import Path
 
 import pandas as pd
 
 from vidlex.core.files import write_text
+from vidlex.metrics.catalogue import HEADLINE
+from vidlex.models.registry import about
 from vidlex.plots.figures import claims_figure
-from vidlex.report.blocks import Sheet, document
-from vidlex.report.claims import METHOD_NOTE, NAMES, claims_summary, claims_table
+from vidlex.report.blocks import Sheet
+from vidlex.report.claims import METHOD_NOTE, claims_summary, claims_table
+from vidlex.report.html import document, joined
 from vidlex.report.tables import counted
 
-STUDIES = {"msrvtt": ["rsfd", "hmn", "hgr"], "uca": ["vltint"]}  # and whose claims each tests
+_CAVEAT = (
+    "The models here read other features than the papers', and their data and sizes are in "
+    "each study's pages. A verdict is about this setting. Toy results are never evidence."
+)
 
 
-def write_overview(reports: Path) -> None:
-    """The page depends on those files alone, so a run of the toy study leaves it as it is."""
-    paths = {name: path for name in STUDIES if (path := reports / name / "claims.csv").exists()}
-    if not paths:
+def write_overview(reports: Path, studies: Mapping[str, bool]) -> None:
+    """`studies` says of each whether its report is from today's code and settings."""
+    parts = {name: _read_claims(reports / name / "claims.csv") for name in studies}
+    parts = {name: part for name, part in parts.items() if len(part)}
+    if not parts:
         return
-    parts = {name: pd.read_csv(path) for name, path in paths.items()}
-    parts = {name: part[part["method"].isin(STUDIES[name])] for name, part in parts.items()}
-    measured = pd.concat(parts.values())
-    table = claims_table(measured, every=True)
+    claims = pd.concat(parts.values())
     bases = [
-        f"{', '.join(NAMES[method] for method in part['method'].unique())}: the {name} study, with "
-        f"{part['videos'].iloc[0]:,} test videos and {counted(part['seeds'].iloc[0], 'seed')}."
+        f"{', '.join(about(method).title for method in part['method'].unique())}: the {name} "
+        f"study, with {part['videos'].max():,} test videos and "
+        f"{counted(part['seeds'].max(), 'seed')}."
         for name, part in parts.items()
-        if len(part)
     ]
-    caveat = (
-        "The models here read other features than the papers', and their data and sizes are in "
-        "each study's pages. A verdict is about this setting. Toy results are never evidence."
-    )
-    pages = [f"{name}/index.html" for name in paths]
-    pages += [f"{p.parent.name}/{p.name}" for p in sorted(reports.glob("*/words.html"))]
-    links = "".join(f'<a href="{escape(p)}">{escape(p.partition("/")[0])}</a>' for p in pages)
+    stale = [
+        f"Out of date: the code or settings of the {name} study have changed since its results "
+        "were made."
+        for name in parts
+        if not studies[name]
+    ]
+    menu = {f"{name}/index.html": name for name in studies}
+    for path in sorted(reports.glob("*/words.html")):
+        if not (path.parent / ".gitignore").exists():  # which marks a study that is not public
+            menu[f"{path.parent.name}/words.html"] = path.parent.name
 
-    sheet, question = Sheet(reports / "figures"), "Which of the four papers' claims hold?"
+    sheet, findings = Sheet(reports / "figures"), [claims_summary(claims), *bases]
     blocks = [
-        sheet.opening("vidlex", links, question, [claims_summary(table), *bases], [caveat]),
-        sheet.table(table, "claims", METHOD_NOTE),
+        sheet.opening("vidlex", "Which claims hold?", findings, [*stale, _CAVEAT], menu),
+        sheet.table(claims_table(claims), "claims", METHOD_NOTE),
     ]
-    if len(drawn := measured[measured["metric"].isin(["CIDEr", "rsum"])]):
-        plot = claims_figure(drawn.assign(method=drawn["method"].map(NAMES)))
-        caption = (
-            "The claims about a task's main score: differences with uncorrected 95% intervals."
-        )
+    drawn = claims[claims["metric"].isin(HEADLINE.values())].dropna(subset="difference")
+    if len(drawn):
+        plot = claims_figure(drawn.assign(method=[about(name).title for name in drawn["method"]]))
+        caption = "Claims about a task's main score: differences with uncorrected 95% intervals."
         blocks.append(sheet.figure(plot, "claims", caption))
-    with (files("vidlex.report") / "published.csv").open(encoding="utf-8") as file:
-        published = pd.read_csv(file)
-    apart = "From other data, features and model sizes. They do not compare with the scores here."
-    sources = {
-        f"{name}/claims.csv": "; ".join(part[["code", "data"]].iloc[0])
-        for name, part in parts.items()
-        if len(part)
-    }
-    blocks += [
-        sheet.heading("Published figures"),
-        sheet.table(published, "published", apart),
-        sheet.closing(sources | {"Rebuild": "dvc repro, of any study"}),
-    ]
-    write_text(reports / "index.html", document("".join(b.html for b in blocks), "vidlex"))
+    if published := [row for name in claims["method"].unique() for row in about(name).published]:
+        table = pd.DataFrame(published, columns=["Method", "Test set", "Metric", "Score", "Source"])
+        apart = "From other data, features and model sizes. They do not compare with those here."
+        blocks += [sheet.heading("Published figures"), sheet.table(table, "published", apart)]
+    sources = {f"{n}/claims.csv": "; ".join(p[["code", "data"]].iloc[0]) for n, p in parts.items()}
+    blocks.append(sheet.closing(sources | {"Rebuild": "dvc repro, of any study"}))
+    body = joined(*(block.html for block in blocks))
+    write_text(reports / "index.html", document(body, "vidlex", "overview"))
+
+
+def _read_claims(path: Path) -> pd.DataFrame:
+    numbers = ("difference", "low", "high", "p", "detectable")
+    return pd.read_csv(path, keep_default_na=False, na_values={name: [""] for name in numbers})

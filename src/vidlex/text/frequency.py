@@ -1,10 +1,16 @@
-"""RSFD's split of words into high-frequency (HFT), low-frequency (LFT) and unmarked (UMT)."""
+"""Sorting words into high-frequency (HFT), low-frequency (LFT) and unmarked (UMT) ones.
+
+The rules are from Zhong et al. (AAAI 2023). The long-tail metrics judge every captioner by them.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
+from vidlex.core.corpus import Clip
 from vidlex.core.errors import require_positive
+from vidlex.text.tokens import tokenize
 from vidlex.text.vocabulary import TextConfig, Vocabulary
 
 HFT, LFT, UMT = CLASSES = ("HFT", "LFT", "UMT")
@@ -46,12 +52,24 @@ class WordStatistics:
         return LFT if self.counts[word] < round(share * self.captions) else HFT
 
 
+def tokens_by_video(clips: Sequence[Clip]) -> TokensByVideo:
+    videos = groupby(clips, lambda clip: clip.video.id)
+    return [[tokenize(text) for clip in group for text in clip.captions] for _, group in videos]
+
+
+def word_classes(
+    videos: TokensByVideo, vocabulary: Vocabulary, thresholds: FrequencyConfig
+) -> dict[str, dict[str, str]]:
+    """Each word's class under each of the two rules."""
+    words, gamma, delta = WordStatistics(videos), thresholds.gamma, thresholds.delta
+    return {
+        "ratio": {word: words.by_ratio(word, gamma, delta) for word in vocabulary.counts},
+        "count": {word: words.by_count(word, thresholds.count_share) for word in vocabulary.counts},
+    }
+
+
 def build_vocabulary(videos: TokensByVideo, text: TextConfig, split: FrequencyConfig) -> Vocabulary:
     """The vocabulary of the training videos, labelled by both rules."""
     vocabulary = Vocabulary.build((caption for video in videos for caption in video), text)
-    words = WordStatistics(videos)
-    vocabulary.classes = {
-        "ratio": {w: words.by_ratio(w, split.gamma, split.delta) for w in vocabulary.counts},
-        "count": {w: words.by_count(w, split.count_share) for w in vocabulary.counts},
-    }
+    vocabulary.classes = word_classes(videos, vocabulary, split)
     return vocabulary

@@ -10,10 +10,9 @@ from torch import Tensor
 
 from vidlex.core.corpus import Clip
 from vidlex.metrics.retrieval import Benchmark, Choice
-from vidlex.nn.matching import focused_scores, frozen_frames
+from vidlex.nn.matching import UNTRAINED_FOCUS, focused_scores, frozen_frames
 from vidlex.training.features import ClipFeatures, Reading
 from vidlex.video.align import side_by_side
-from vidlex.video.frozen_text import FrozenText
 from vidlex.video.store import FeatureStore
 from vidlex.video.stream import MAX_FRAMES
 
@@ -24,15 +23,28 @@ type Scorer = Callable[[Sequence[str], Sequence[int], str], np.ndarray]
 """From plain captions, some of a split's clips and a level, to (captions, clips) scores."""
 
 
-def untrained_scorer(features: ClipFeatures, embed: FrozenText, focus: float) -> Scorer:
-    def score(texts: Sequence[str], clips: Sequence[int], level: str) -> np.ndarray:
+def frozen_searcher(
+    features: ClipFeatures,
+    embed: Callable[[Sequence[str]], np.ndarray],
+    focus: float = UNTRAINED_FOCUS,
+    clips: Sequence[int] | None = None,
+) -> Callable[[Sequence[str]], np.ndarray]:
+    """An image-text model as it is: from sentences to their (sentences, clips) scores."""
+    blocks = frame_blocks(features, [Reading("set", MAX_FRAMES)], clips)
+    frames = [frozen_frames(*block) for block in blocks]
+
+    def search(texts: Sequence[str]) -> np.ndarray:
         sentences = torch.from_numpy(embed(texts)).to(features.tables[0].device).split(4096)
-        blocks = frame_blocks(features, [Reading("set", MAX_FRAMES)], clips)
-        frames = (frozen_frames(*block) for block in blocks)
         columns = [torch.cat([focused_scores(s, f, focus) for s in sentences]) for f in frames]
         return torch.cat(columns, 1).cpu().numpy()
 
-    return score
+    return search
+
+
+def untrained_scorer(
+    features: ClipFeatures, embed: Callable[[Sequence[str]], np.ndarray], focus: float
+) -> Scorer:
+    return lambda texts, clips, level: frozen_searcher(features, embed, focus, clips)(texts)
 
 
 def outcome(

@@ -12,8 +12,24 @@ from torch import Tensor
 from vidlex.core.device import put
 from vidlex.core.errors import VidlexError
 from vidlex.core.files import read_versioned, write_versioned
+from vidlex.training.preparation import Preparation
 
 FORMAT = 1
+
+
+@dataclass(frozen=True)
+class TargetSettings(Preparation):
+    encoder: str  # of sentences: a hub name, a folder, or `hashed`
+    phrases: str | None = None  # a file with each caption's nouns and predicate; else spaCy's
+
+    def data_files(self) -> list[str]:
+        return [self.phrases] if self.phrases else []
+
+    def pretrained_models(self) -> list[str]:
+        return [] if self.encoder == "hashed" else [self.encoder]
+
+    def needs_parser(self) -> bool:
+        return not self.phrases
 
 
 class Supervision(NamedTuple):
@@ -77,6 +93,6 @@ class Targets:
         embeddings = np.load(folder / "embeddings.npy", allow_pickle=False)
         if width not in (None, embeddings.shape[1]):
             raise VidlexError(
-                f"params.yaml: set the model's text_width to the encoder's, {embeddings.shape[1]}."
+                f"Set the model's text_width to the encoder's, {embeddings.shape[1]}."
             )
         return cls(**fields, embeddings=embeddings)

@@ -1,6 +1,6 @@
-"""Placing words among the frames, where no image-text model does."""
+"""Giving words vectors in the space of a stream's frames."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
@@ -10,6 +10,29 @@ from vidlex.core.corpus import Clip
 from vidlex.text.tokens import tokenize
 from vidlex.text.vocabulary import SPECIALS, Vocabulary
 from vidlex.video.store import FeatureStore
+
+MIN_MENTIONS = 6  # in the training captions, for a word to be a scene element
+
+type Embed = Callable[[Sequence[str]], np.ndarray]
+
+
+def place_scene_words(
+    vocabulary: Vocabulary,
+    table: nn.Embedding | nn.Linear,
+    train: Sequence[Clip],
+    store: FeatureStore,
+    embed: Embed | None,
+) -> tuple[np.ndarray, np.ndarray | float]:
+    """A vector among the store's frames for each of `scene_candidates`, and that space's origin.
+
+    `embed` is the text side of the model that made the frames, and the word `table` then starts
+    from it too. Without one, a linear map fitted on the training clips stands in.
+    """
+    words = scene_candidates(vocabulary)
+    if not embed:
+        return word_prototypes(words, train, store)
+    start_word_table(table, vocabulary, embed)
+    return embed(words), 0.0
 
 
 def word_prototypes(
@@ -30,13 +53,12 @@ def word_prototypes(
     return np.linalg.solve(scatter + penalty * np.eye(len(origin)), sums.T).T, origin
 
 
-MIN_MENTIONS = 6  # in the training captions, for a word to be a scene element
-
-
 @torch.no_grad()
-def start_from(embedding: nn.Embedding | nn.Linear, vectors: np.ndarray) -> None:
+def start_word_table(
+    embedding: nn.Embedding | nn.Linear, vocabulary: Vocabulary, embed: Embed
+) -> None:
     """Set the words' rows to the leading components of their vectors, at the table's own scale."""
-    centred = torch.from_numpy(vectors).float()
+    centred = torch.from_numpy(embed(list(vocabulary.counts))).float()
     centred -= centred.mean(0)
     axes = torch.linalg.eigh(centred.T @ centred).eigenvectors.flip(1)
     rows = centred @ axes[:, : embedding.weight.shape[1]]

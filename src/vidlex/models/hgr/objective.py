@@ -1,4 +1,4 @@
-"""Text-video retrieval: clips' frames, captions as queries, the objective, and validation."""
+"""HGR's objective: batches of captions and clips, their losses, and validation."""
 
 from collections.abc import Callable, Mapping, Sequence
 from itertools import batched
@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from vidlex.core.corpus import Clip
 from vidlex.core.device import put
 from vidlex.metrics.retrieval import Benchmark
 from vidlex.models.hgr.config import RankingConfig
@@ -15,43 +16,43 @@ from vidlex.models.hgr.graph import Graph
 from vidlex.models.hgr.model import Model, Queries
 from vidlex.models.hgr.text import Caption
 from vidlex.text.tokens import plain
-from vidlex.training.captioning import Split
 from vidlex.training.features import ClipFeatures
 from vidlex.training.retrieval import Scorer, frame_blocks
 
-type Ask = Callable[[Sequence[str]], Queries]
+type Split = tuple[Sequence[Clip], ClipFeatures]
+type EncodeQueries = Callable[[Sequence[str]], Queries]
 """From captions in their plain form to a model's input."""
 
 
-def asker(
+def query_encoder(
     model: Model, graphs: Mapping[str, Graph], embed: Callable[[Sequence[str]], np.ndarray]
-) -> Ask:
+) -> EncodeQueries:
     """`embed` is the frozen text encoder. It is called only if the model starts from it."""
 
-    def ask(texts: Sequence[str]) -> Queries:
+    def encode(texts: Sequence[str]) -> Queries:
         captions = [Caption.encode(graphs[text], model.vocabulary) for text in texts]
         return Queries(
             captions, torch.from_numpy(embed(texts)).to(model.device) if model.space else None
         )
 
-    return ask
+    return encode
 
 
 class Ranking:
     def __init__(
-        self, model: Model, config: RankingConfig, train: Split, val: Split, ask: Ask
+        self, model: Model, config: RankingConfig, train: Split, val: Split, encode: EncodeQueries
     ) -> None:
         self.model, self.config, self.features, self.val = model, config, train[1], val
         places: dict[str, int] = {}
         self.texts = [
             [places.setdefault(plain(t), len(places)) for t in c.captions] for c in train[0]
         ]
-        self.queries = ask(list(places))
+        self.queries = encode(list(places))
         self.pairs = np.unique(
             [self._pair(t, n) for n, texts in enumerate(self.texts) for t in texts]
         )
         self.benchmark = Benchmark.of(val[0])
-        self.val_queries = ask(self.benchmark.queries)
+        self.val_queries = encode(self.benchmark.queries)
         model.calibrate(self.features.tables[0], self.queries.sentences)
 
     def _pair[T: (int, np.ndarray)](self, text: T, clip: T) -> T:
@@ -93,10 +94,10 @@ class Ranking:
         return self.benchmark.measures(ranks, len(self.val[0]))["rsum"].value
 
 
-def trained_scorer(model: Model, features: ClipFeatures, ask: Ask) -> Scorer:
+def trained_scorer(model: Model, features: ClipFeatures, encode: EncodeQueries) -> Scorer:
     def score(texts: Sequence[str], clips: Sequence[int], level: str) -> np.ndarray:
         return Gallery(model, frame_blocks(features, model.readings, clips)).scores(
-            ask(texts), level
+            encode(texts), level
         )
 
     return score

@@ -15,8 +15,21 @@ from vidlex.models.hgr.roles.labeller import label
 from vidlex.models.hgr.roles.reader import read_roles, spelling, with_our_tokens
 from vidlex.models.hgr.roles.spans import Labelled, Role
 from vidlex.text.tokens import plain
+from vidlex.training.preparation import Preparation
 
 FORMAT = 1
+
+
+@dataclass(frozen=True)
+class GraphSettings(Preparation):
+    roles: str | None = None  # a file of semantic roles; spaCy parses the captions that it lacks
+    seed: int = 0  # of the altered captions
+
+    def data_files(self) -> list[str]:
+        return [self.roles] if self.roles else []
+
+    def needs_parser(self) -> bool:
+        return not self.roles
 
 
 def given_roles(path: Path, texts: Iterable[str]) -> dict[str, Labelled]:

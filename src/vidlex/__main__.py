@@ -1,0 +1,5 @@
+"""`python -m vidlex`."""
+
+from vidlex.cli import main
+
+main()
