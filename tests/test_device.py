@@ -11,6 +11,7 @@ import pytest
 import torch
 import torch.nn.functional as F
 from conftest import ROOT
+from torch.overrides import TorchFunctionMode
 
 from vidlex.models.hmn import model as hmn
 
@@ -39,14 +40,51 @@ def test_the_check_of_resuming_passes_on_the_cpu(case, tmp_path):
     agreement.check_resuming(make, tmp_path / "checkpoint")
 
 
-def test_mart_trains_when_layer_norm_gives_float32_as_on_cuda(monkeypatch):
-    layer_norm = F.layer_norm
-    monkeypatch.setattr(F, "layer_norm", lambda x, *rest: layer_norm(x.float(), *rest))
-    objective, rng = agreement.build("vltint/mart", torch.device("cpu")), np.random.default_rng(0)
-    with torch.autocast("cpu", torch.bfloat16):
+class CudaAutocastRules(TorchFunctionMode):
+    """Where CUDA's autocast differs from the CPU's, so that a mix of types fails here too."""
+
+    IN_FLOAT32 = frozenset(
+        {"layer_norm", "softmax", "log_softmax", "logsumexp", "sum", "cumsum", "normalize"}
+        | {"exp", "log", "pow", "square", "rsqrt"}
+    )
+    NOT_PROMOTED = frozenset({"index_copy"})
+
+    def __torch_function__(self, function, types, args=(), kwargs=None):
+        name, kwargs = getattr(function, "__name__", ""), kwargs or {}
+        if torch.is_autocast_enabled("cpu"):
+            if name in self.NOT_PROMOTED:
+                with torch.autocast("cpu", enabled=False):
+                    return function(*args, **kwargs)
+            if name in self.IN_FLOAT32 and args[0].dtype == torch.bfloat16 and "out" not in kwargs:
+                args = (args[0].float(), *args[1:])
+        return function(*args, **kwargs)
+
+
+def step_under_cuda_rules(objective):
+    rng = np.random.default_rng(0)
+    with torch.autocast("cpu", torch.bfloat16), CudaAutocastRules():
         loss = objective.losses(objective.batches(0, rng)[0], rng)["loss"]
     loss.backward()
-    assert loss.isfinite()
+    return loss
+
+
+def test_cuda_rules_expose_a_mix_of_types_that_the_cpu_hides():
+    x = torch.ones(2, 4, dtype=torch.bfloat16)
+    with torch.autocast("cpu", torch.bfloat16):
+        assert torch.lerp(x, F.layer_norm(x, [4]), x).dtype == torch.bfloat16
+        with CudaAutocastRules(), pytest.raises(RuntimeError, match="expected dtype"):
+            torch.lerp(x, F.layer_norm(x, [4]), x)
+
+
+@pytest.mark.parametrize("case", agreement.CASES)
+def test_every_variant_trains_under_cudas_autocast_rules(case):
+    assert step_under_cuda_rules(agreement.build(case, torch.device("cpu"))).isfinite()
+
+
+@pytest.mark.parametrize("case", ["rsfd/both", "hmn/full", "hmn/transformer", "best/beam"])
+def test_self_critical_training_runs_under_cudas_autocast_rules(case):
+    objective = agreement.build_self_critical(case, torch.device("cpu"))
+    assert step_under_cuda_rules(objective).isfinite()
 
 
 def test_the_gpu_check_needs_only_torch_numpy_scipy_and_pytest():

@@ -15,6 +15,7 @@ from vidlex.core.corpus import Event, Video
 from vidlex.data.toy.language import describe
 from vidlex.data.toy.story import draw_story
 from vidlex.metrics import coco, paragraphs
+from vidlex.metrics.baselines import commonest_caption, constant_paragraph
 from vidlex.metrics.longtail import LongTail
 from vidlex.models.vltint.config import ParagraphConfig
 from vidlex.models.vltint.objective import Story, Storytelling
@@ -157,6 +158,14 @@ def chinese_clips(count):
     clips = [clip._replace(captions=[text]) for clip, text in zip(clips, texts, strict=True)]
     tokens = [[tokenize(text)] for text in texts]
     return clips, features, build_vocabulary(tokens, TextConfig(1, 6), FrequencyConfig())
+
+
+def test_baselines_write_characters_without_spaces():
+    clips = [clip._replace(captions=["小猫在睡觉。"]) for clip in chinese_clips(3)[0]]
+    assert commonest_caption(clips) == "小猫在睡觉"
+    assert constant_paragraph([[clip] for clip in clips], np.random.default_rng(0)) == [
+        "小猫在睡觉"
+    ]
 
 
 def test_a_captioner_trains_validates_and_writes_by_characters():

@@ -8,7 +8,7 @@ import numpy as np
 from vidlex.core.corpus import Clip
 from vidlex.core.vectors import unit
 from vidlex.metrics.cider import CiderD
-from vidlex.text.tokens import plain, tokenize
+from vidlex.text.tokens import join_tokens, plain, tokenize
 from vidlex.video.store import FeatureStore
 
 _POOL = 100  # sentences among which the most typical is sought
@@ -18,7 +18,8 @@ _BLOCK = 512  # clips compared with the training set at once
 def commonest_caption(train: Sequence[Clip]) -> str:
     """The caption that the most training clips have."""
     counts = Counter(t for clip in train for t in set(map(plain, clip.captions)))
-    return min(counts, key=lambda text: (-counts[text], text))
+    commonest = min(counts, key=lambda text: (-counts[text], text))
+    return join_tokens(commonest.split())
 
 
 def nearest_captions(
@@ -58,7 +59,7 @@ def constant_paragraph(train: Sequence[Sequence[Clip]], rng: np.random.Generator
         pairs = np.indices((len(pool), len(pool))).reshape(2, -1)
         scores = CiderD([[words] for words in pool])([pool[n] for n in pairs[0]], pairs[1])
         likeness = np.bincount(pairs[0], scores * (pairs[0] != pairs[1]))
-        paragraph.append(" ".join(pool[likeness.argmax()]))
+        paragraph.append(join_tokens(pool[likeness.argmax()]))
     return paragraph
 
 

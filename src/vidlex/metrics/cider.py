@@ -112,10 +112,8 @@ def _run_starts(ordered: np.ndarray) -> np.ndarray:
 
 def _count_grams(sentences: Sequence[Tokens], ids: dict[str, int]) -> _Grams:
     flat = list(chain.from_iterable(sentences))
-    words, others = (
-        np.fromiter(map(ids.get, flat, repeat(0)), np.int64, len(flat)),
-        dict[str, int](),
-    )
+    words = np.fromiter(map(ids.get, flat, repeat(0)), np.int64, len(flat))
+    others: dict[str, int] = {}
     for place in np.flatnonzero(words == 0).tolist():  # words that no reference has
         words[place] = -others.setdefault(flat[place], len(others) + 1)
     owner = np.repeat(np.arange(len(sentences), dtype=np.int32), list(map(len, sentences)))

@@ -9,7 +9,7 @@ from vidlex.core.errors import require_positive
 
 @dataclass(frozen=True)
 class LoopConfig:
-    """The defaults are RSFD's released schedule."""
+    """What the training loop reads, whatever the objective."""
 
     epochs: int = 50
     batch_size: int = 64  # captions

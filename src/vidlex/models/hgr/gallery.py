@@ -33,9 +33,8 @@ class Gallery:
             rows = slice(first, first + CAPTIONS_AT_ONCE)
             sentences = None if queries.sentences is None else queries.sentences[rows]
             nodes = self.model.encode_queries(Queries(queries.captions[rows], sentences))
-            nodes = {
-                name: n for name, n in nodes.items() if level in (FUSED, name) or name == "event"
-            }
+            if level != FUSED:  # `match` counts the captions by their event nodes
+                nodes = {name: nodes[name] for name in nodes if name in (level, "event")}
             for number, block in enumerate(self.blocks):
                 scores = self.model.match(nodes, block)
                 if level == FUSED:

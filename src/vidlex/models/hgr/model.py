@@ -64,9 +64,11 @@ class Model(VideoModel):
             weights = scores.masked_fill(~real[..., None], -torch.inf).softmax(1)
             levels["event"] = Frames.of((weights * views[0]).sum(1, keepdim=True), real[:, :1])
             for number, name in enumerate(self.levels[1:], 1):
-                levels[name] = Frames.of(views[number % len(views)], real, self.text.released)
+                view = views[number] if self.config.video_hierarchy else views[0]
+                levels[name] = Frames.of(view, real, gram=self.text.released)
         if self.space:
-            levels[FROZEN] = Frames.of(self.space.video(rows[..., : self.widths[0]]), real, True)
+            adapted = self.space.video(rows[..., : self.widths[0]])
+            levels[FROZEN] = Frames.of(adapted, real, gram=True)
         return levels
 
     def encode_queries(self, queries: Queries) -> dict[str, Nodes]:

@@ -78,8 +78,8 @@ class GraphLayer(nn.Module):
             products = queries.index_select(0, receivers) * keys.index_select(0, senders)
             scores = products.sum(1) * self.size**-0.5
         beta = grouped_softmax(scores, receivers, len(g))
-        heard = grouped_sum(g.index_select(0, senders), beta, receivers, len(g))
-        updated: Tensor = self.norm(g + self.dropout(self.message(heard)))
+        neighbours = grouped_sum(g.index_select(0, senders), beta, receivers, len(g))
+        updated: Tensor = self.norm(g + self.dropout(self.message(neighbours)))
         return updated
 
 
@@ -122,13 +122,16 @@ class TextEncoder(nn.Module):
         g = torch.cat([event, _span_maxima(w, start[count:], end[count:]).float()])
         if self.gates:
             gates = self.gates(send(role))
-            g = g * (gates.where(send(level != EVENT)[:, None], 1) if self.released else gates)
+            if self.released:  # its event node has no role
+                gates = gates.where(send(level != EVENT)[:, None], 1)
+            g = g * gates
         if self.released:  # no message reaches its event node
             edges = edges[edges[:, 0] >= count]
         for layer in self.layers:
             g = layer(g, send(edges[:, 0]), send(edges[:, 1]))
         sizes = np.bincount(level, minlength=len(LEVELS)).tolist()
-        return dict(zip(LEVELS, map(Nodes, g.split(sizes), send(owner).split(sizes)), strict=True))
+        by_level = zip(LEVELS, g.split(sizes), send(owner).split(sizes), strict=True)
+        return {name: Nodes(vectors, owners) for name, vectors, owners in by_level}
 
 
 def _joined(captions: Sequence[Caption], lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

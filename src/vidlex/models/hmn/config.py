@@ -43,3 +43,15 @@ class Config:
     @property
     def levels(self) -> list[str]:
         return [level for level in ("entity", "predicate", "sentence") if level != self.without]
+
+    @property
+    def level_rows(self) -> dict[str, int]:
+        """How many rows each module gives the generator: one for each query, or for each frame."""
+        counts = {"entity": self.queries, "predicate": self.rows, "sentence": self.rows}
+        return {level: counts[level] for level in self.levels}
+
+    @property
+    def level_texts(self) -> dict[str, int]:
+        """How many text embeddings each module predicts."""
+        counts = {"entity": self.queries, "predicate": 1, "sentence": 1}
+        return {level: counts[level] for level in self.levels}

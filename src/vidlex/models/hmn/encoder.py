@@ -14,6 +14,8 @@ from vidlex.nn.dropout import Dropout
 from vidlex.nn.recurrent import run_rnn
 from vidlex.nn.transformer import feed_forward
 
+CONTEXT, MOTION = 0, 1  # places among the streams; the objects and their mask follow
+
 
 class Level(NamedTuple):
     rows: Tensor  # (clips, queries or frames, width)
@@ -35,7 +37,8 @@ class Projection(nn.Module):
         x = wide if places is None else wide.index_select(0, places)
         learning = self.training and len(x) > 1  # a batch may hold one detected object, or none
         x = F.batch_norm(x, norm.running_mean, norm.running_var, norm.weight, norm.bias, learning)
-        x = x if places is None else torch.zeros_like(wide).index_copy(0, places, x)
+        if places is not None:
+            x = torch.zeros_like(wide).index_copy(0, places, x)
         projected: Tensor = self.narrow(self.dropout(x.relu())).unflatten(0, rows.shape[:2])
         return projected
 
@@ -89,7 +92,9 @@ class EntityModule(nn.Module):
         self.norm = nn.LayerNorm(config.width)
         self.to_text = nn.Linear(config.width, config.text_width)
 
-    def forward(self, context: Tensor, motion: Tensor, objects: Tensor, real: Tensor) -> Level:
+    def forward(self, features: Sequence[Tensor], below: Sequence[Level]) -> Level:
+        """It is the lowest level, so `below` is empty."""
+        context, motion, objects, real = features
         frames = torch.cat([self.context(context), self.motion(motion)], -1)
         content = run_rnn(self.content, frames).amax(1, keepdim=True)  # (clips, 1, width)
 
@@ -110,9 +115,10 @@ class EntityModule(nn.Module):
 class TemporalModule(nn.Module):
     """The predicate or sentence module: each frame consults the levels below, then a BiLSTM."""
 
-    def __init__(self, config: Config, features: int, below: int) -> None:
+    def __init__(self, config: Config, widths: Sequence[int], stream: int, below: int) -> None:
         super().__init__()
-        width = config.width
+        self.stream = stream
+        width, features = config.width, widths[stream]
         # Not in the paper. Streams differ in scale, and a few thousand clips are soon memorised.
         self.standardise = nn.BatchNorm1d(features, affine=False)
         self.dropout = Dropout(config.input_dropout)
@@ -124,7 +130,8 @@ class TemporalModule(nn.Module):
         self.lstm = _bilstm((1 + below) * width, width)
         self.to_text = nn.Linear(width, config.text_width)
 
-    def forward(self, frames: Tensor, below: Sequence[Level]) -> Level:
+    def forward(self, features: Sequence[Tensor], below: Sequence[Level]) -> Level:
+        frames = features[self.stream]
         frames = self.standardise(frames.flatten(0, 1)).view(frames.shape)
         parts = [self.embed(self.dropout(frames))]
         query = self.query(parts[0]) if self.query else parts[0]  # (clips, frames, width)
@@ -141,21 +148,17 @@ class TemporalModule(nn.Module):
 class Encoder(nn.Module):
     def __init__(self, config: Config, widths: Sequence[int]) -> None:
         super().__init__()
-        inputs = {"predicate": widths[1], "sentence": widths[0]}
-        self.levels = nn.ModuleDict(
-            {
-                name: EntityModule(config, widths)
-                if name == "entity"
-                else TemporalModule(config, inputs[name], below)
-                for below, name in enumerate(config.levels)
-            }
-        )
+        self.levels = nn.ModuleDict()
+        if "entity" in config.levels:
+            self.levels["entity"] = EntityModule(config, widths)
+        if "predicate" in config.levels:
+            self.levels["predicate"] = TemporalModule(config, widths, MOTION, len(self.levels))
+        if "sentence" in config.levels:
+            self.levels["sentence"] = TemporalModule(config, widths, CONTEXT, len(self.levels))
 
     def forward(self, features: Sequence[Tensor]) -> dict[str, Level]:
         """From context, motion, objects, and the mask of real objects."""
-        frames = {"predicate": features[1], "sentence": features[0]}
         levels: dict[str, Level] = {}
         for name, module in self.levels.items():
-            below = list(levels.values())
-            levels[name] = module(*features) if name == "entity" else module(frames[name], below)
+            levels[name] = module(features, list(levels.values()))
         return levels

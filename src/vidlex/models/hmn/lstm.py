@@ -30,20 +30,32 @@ class State(NamedTuple):
     cell: Tensor
 
 
+def _step_sizes(lengths: Tensor) -> list[int]:
+    """How many captions each time step computes, given their lengths from longest to shortest."""
+    times = torch.arange(int(lengths[0]))
+    active: list[int] = (lengths > times[:, None]).sum(1).tolist()
+    sizes = active[:1]
+    for count in active[1:]:
+        rounded = -(-count // 16) * 16  # a CPU builds new kernels for each new shape
+        sizes.append(rounded if rounded <= SHRINK * sizes[-1] else sizes[-1])
+    return sizes
+
+
 class LstmGenerator(nn.Module):
     def __init__(self, config: Config, words: int) -> None:
         super().__init__()
         width, self.visual_reads = config.width, len(config.levels)
-        self.parts = {n: config.queries if n == "entity" else config.rows for n in config.levels}
-        if "entity" in config.levels:
+        self.parts = config.level_rows  # what it attends to, each with its number of rows
+        sizes, whole_clip = [width] * len(self.parts), len(self.parts)
+        if "entity" in config.levels:  # its text has rows too; the others' is one vector a clip
             self.parts["entity text"] = config.queries
-        sizes = [config.text_width if name == "entity text" else width for name in self.parts]
+            sizes.append(config.text_width)
+            whole_clip -= 1
         self.query = nn.Linear(width, width, bias=False)
         self.keys = nn.ModuleList(nn.Linear(size, width, bias=False) for size in sizes)
         self.values = nn.ModuleList(nn.Linear(size, width) for size in sizes)
         self.shifts = nn.Parameter(torch.ones(len(sizes), 1, width))
         self.scores = nn.Parameter(torch.empty(len(sizes), 1, width).uniform_(-1, 1) / width**0.5)
-        whole_clip = sum(name != "entity" for name in config.levels)
         self.constant = nn.Linear(whole_clip * config.text_width, width)
         self.embedding = nn.Embedding(words, config.word_width)
         nn.init.normal_(self.embedding.weight, std=0.2)  # at torch's 1, words saturate the gates
@@ -53,7 +65,9 @@ class LstmGenerator(nn.Module):
 
     def start(self, levels: Mapping[str, Level]) -> State:
         sources = [level.rows for level in levels.values()]
-        sources += [levels["entity"].text] if "entity" in levels else []
+        texts = {name: level.text for name, level in levels.items()}
+        if "entity" in texts:
+            sources.append(texts.pop("entity"))
         most = max(self.parts.values())
 
         def stacked(maps: nn.ModuleList) -> Tensor:
@@ -62,8 +76,7 @@ class LstmGenerator(nn.Module):
 
         keys = stacked(self.keys)
         padding = [[0.0] * size + [-torch.inf] * (most - size) for size in self.parts.values()]
-        texts = [level.text for name, level in levels.items() if name != "entity"]
-        constant = self.constant(torch.cat(texts, -1))
+        constant = self.constant(torch.cat(list(texts.values()), -1))
         return State(
             keys + self.shifts.to(keys.dtype),
             stacked(self.values),
@@ -110,16 +123,10 @@ class LstmGenerator(nn.Module):
     ) -> tuple[Tensor, Tensor | None]:
         """Teacher forcing. Captions run side by side, longest first, and leave as they end."""
         tokens, starts = batch.tokens.flatten(), batch.starts().flatten()
-        lengths, order = (
-            (starts.cumsum(0) - 1)[tokens != PAD].bincount().sort(descending=True, stable=True)
-        )
+        caption_of_token = (starts.cumsum(0) - 1)[tokens != PAD]
+        lengths, order = caption_of_token.bincount().sort(descending=True, stable=True)
         first = starts.nonzero()[order, 0]
-        times = torch.arange(int(lengths[0]))
-        active: list[int] = (lengths > times[:, None]).sum(1).tolist()
-        sizes = active[:1]
-        for count in active[1:]:
-            rounded = -(-count // 16) * 16  # a CPU builds new kernels for each new shape
-            sizes.append(rounded if rounded <= SHRINK * sizes[-1] else sizes[-1])
+        sizes = _step_sizes(lengths)
 
         slots = torch.cat([first[:size] + time for time, size in enumerate(sizes)])
         real = torch.cat([lengths[:size] > time for time, size in enumerate(sizes)]).nonzero()[:, 0]

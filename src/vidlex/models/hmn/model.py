@@ -1,6 +1,7 @@
 """HMN as a captioner: the encoder, either generator, and the linguistic losses."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -36,12 +37,26 @@ def match_nouns(cosines: Tensor, counts: np.ndarray) -> np.ndarray:
     return np.concatenate(pairs)
 
 
+def _entity_distance(guesses: Tensor, nouns: Tensor, counts: np.ndarray) -> Tensor:
+    """The sum of cosine distances between each caption's nouns and the queries paired with them."""
+    cosines = guesses @ nouns.mT  # (captions, queries, nouns)
+    matched = np.zeros(cosines.shape, np.float32)
+    matched[*match_nouns(cosines, counts).T] = 1
+    return ((1 - cosines) * put(matched, cosines.device)).sum()
+
+
+def _text_distance(guesses: Tensor, targets: Tensor) -> Tensor:
+    """The sum of cosine distances between (captions, 1, width) guesses and their targets."""
+    return (1 - (guesses[:, 0] * targets).sum(-1)).sum()
+
+
 class Model(Captioner[Any]):
     def __init__(self, config: Config, widths: Sequence[int], vocabulary: Vocabulary) -> None:
         super().__init__(config, widths, vocabulary)
         if len(widths) != 3:
             raise VidlexError("HMN reads three streams, in this order: context, motion, objects.")
-        self.readings = [*[Reading("even", config.rows)] * 2, Reading("set", config.objects)]
+        frames = Reading("even", config.rows)
+        self.readings = [frames, frames, Reading("set", config.objects)]
         self.encoder = Encoder(config, widths)
         self.generator: LstmGenerator | TransformerGenerator
         if config.generator == "lstm":
@@ -58,28 +73,31 @@ class Model(Captioner[Any]):
         levels = self.encoder(features)
         each = self.token_losses(self.generator.start(levels), batch)
         # Batches are sorted by length, so each one's own mean would favour short captions.
-        words = each.sum() / (
-            batch.captions * batch.usual_length if batch.usual_length else len(each)
-        )
+        tokens = batch.captions * batch.usual_length if batch.usual_length else len(each)
+        words = each.sum() / tokens
         distances = self._distances(levels, batch)
-        weighted = (getattr(self.config, f"{name}_weight") * d for name, d in distances.items())
-        return {"loss": words + RELEASED_BATCH * sum(weighted), "words": words, **distances}
+        config = self.config
+        weights = {
+            "entity": config.entity_weight,
+            "predicate": config.predicate_weight,
+            "sentence": config.sentence_weight,
+        }
+        linguistic = sum(weights[level] * distance for level, distance in distances.items())
+        return {"loss": words + RELEASED_BATCH * linguistic, "words": words, **distances}
 
     def _distances(self, levels: Mapping[str, Level], batch: Packed) -> dict[str, Tensor]:
         wanted: Supervision = batch.supervision
         clips = put(batch.starts().nonzero()[:, 0], self.device)
+        measures = {
+            "entity": partial(_entity_distance, nouns=wanted.nouns, counts=wanted.noun_counts),
+            "predicate": partial(_text_distance, targets=wanted.predicate),
+            "sentence": partial(_text_distance, targets=wanted.sentence),
+        }
         distances = {}
         with torch.autocast(clips.device.type, enabled=False):
             for name, level in levels.items():
-                guess = F.normalize(level.text.float(), dim=-1).index_select(0, clips)
-                if name == "entity":
-                    cosines = guess @ wanted.nouns.mT
-                    matched = np.zeros(cosines.shape, np.float32)
-                    matched[*match_nouns(cosines, wanted.noun_counts).T] = 1
-                    total = ((1 - cosines) * put(matched, self.device)).sum()
-                else:
-                    total = (1 - (guess[:, 0] * getattr(wanted, name)).sum(-1)).sum()
-                distances[name] = total / batch.captions
+                guesses = F.normalize(level.text.float(), dim=-1).index_select(0, clips)
+                distances[name] = measures[name](guesses) / batch.captions
         return distances
 
     def start(self, features: Sequence[Tensor]) -> Any:
@@ -99,6 +117,5 @@ class Model(Captioner[Any]):
     def attention(self, features: Sequence[Tensor], batch: Packed) -> dict[str, Tensor]:
         """For each part of the memory, the (clips, length, rows) attention behind each target."""
         weights = self.generator(self.start(features), batch, attention=True)[1]
-        weights = weights.mean(2) if weights.dim() == 4 else weights  # over heads
         parts = self.generator.parts
         return dict(zip(parts, weights.split(list(parts.values()), -1), strict=True))

@@ -16,8 +16,8 @@ class TransformerGenerator(PreNormDecoder):
     def __init__(self, config: Config, words: int) -> None:
         super().__init__()
         width = config.width
-        self.parts = {n: config.queries if n == "entity" else config.rows for n in config.levels}
-        self.parts |= {f"{n} text": config.queries if n == "entity" else 1 for n in config.levels}
+        texts = {f"{level} text": count for level, count in config.level_texts.items()}
+        self.parts = config.level_rows | texts  # of the memory, each with its number of rows
         self.from_text = nn.ModuleList(nn.Linear(config.text_width, width) for _ in config.levels)
         self.kinds = nn.Parameter(torch.randn(len(self.parts), width) / width**0.5)
         self.memory_norm = nn.LayerNorm(width)
@@ -37,13 +37,15 @@ class TransformerGenerator(PreNormDecoder):
     ) -> tuple[Tensor, Tensor | None, DecoderState]:
         weights: list[Tensor] | None = [] if attention else None
         x, state = self.decode(words, self.embedding.weight, state, weights=weights)
-        mean = torch.stack(weights).mean(0).transpose(1, 2) if weights else None
-        return x, mean, state
+        if not weights:
+            return x, None, state
+        by_head = torch.stack(weights).mean(0).transpose(1, 2)
+        return x, by_head.mean(2), state
 
     def step(
         self, tokens: Tensor, state: DecoderState, attention: bool = False
     ) -> tuple[Tensor, Tensor | None, DecoderState]:
-        """On request, cross-attention averaged over layers: (clips, hypotheses, heads, memory)."""
+        """On request, the (clips, hypotheses, memory) attention, averaged over layers and heads."""
         return self._run(state.next_words(tokens), state, attention)
 
     def select(self, state: DecoderState, clips: Tensor, parents: Tensor) -> DecoderState:

@@ -70,15 +70,14 @@ class Encoder(nn.Module):
         """From each stream's rows inside one event. A snippet is a row of the first modality."""
         config, device = self.config, self.embedding.weight.device
         lead = config.environment[0] if config.environment else config.scene or config.streams[0]
-        times = (
-            np.unique(streams[lead]["position"]) if len(streams[lead]["position"]) else np.zeros(1)
-        )
+        positions = streams[lead]["position"]
+        times = np.unique(positions) if len(positions) else np.zeros(1)
         times = times[np.linspace(0, len(times) - 1, min(len(times), config.rows)).astype(int)]
 
         def frames(names: Sequence[str]) -> Tensor:
-            rows = (
-                side_by_side([streams[n] for n in names], times) if names else times[:, None][:, :0]
-            )
+            if not names:
+                return torch.empty(len(times), 0, device=device)
+            rows = side_by_side([streams[name] for name in names], times)
             return torch.from_numpy(rows).to(device)
 
         words = torch.full((len(times), config.elements), -1, device=device)

@@ -114,7 +114,8 @@ class TintLayer(Layer):
         self, h: Tensor, slots: Slots, bias: Tensor, state: LayerState, wanted: Tensor | slice
     ) -> Tensor:
         state.written = b = super().forward(h, slots, bias, state, slice(None))
-        items, b = b if state.memory is None else state.memory.flatten(0, 2), b[wanted]
+        items = b if state.memory is None else state.memory.flatten(0, 2)
+        b = b[wanted]
         if not len(b):
             return b
         z = self.recall(items, slots.earlier[wanted], b)

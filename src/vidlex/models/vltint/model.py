@@ -74,10 +74,13 @@ class Model(VideoModel):
     ) -> Tensor:
         """For some slots: their tokens, their columns and, if any is video, the encoder's rows."""
         words, text = self.encoder.embed(tokens), columns >= video_columns
-        positions = columns + text * (self.config.rows + 2 - video_columns)
+        # Text starts at one position, however many video columns this batch happens to have.
+        text_start = self.config.rows + 2
+        positions = torch.where(text, columns - video_columns + text_start, columns)
         x = words.items[words.members] + self.kinds(text.long())
         x = x + sinusoids(positions, self.config.width)
-        x = x if seen is None else x + seen * ~text[:, None]
+        if seen is not None:
+            x = x + seen * ~text[:, None]
         result: Tensor = self.dropout(self.norm(x).to(words.items.dtype))
         return result
 
@@ -100,17 +103,20 @@ class Model(VideoModel):
         if self.layers[0].reads_padding:  # it is computed only where a later event reads it
             for event in reversed(np.flatnonzero(numbers)):
                 needed[event - 1] |= needed[event]
-        event, column = np.nonzero(needed)
         rows = np.maximum(needed.cumsum() - 1, 0).reshape(needed.shape)
-        back = np.arange(1, min(max(numbers), self.config.memory) + 1)
-        earlier = rows[(event[:, None] - back).clip(0), column[:, None]]
-        earlier = np.where(back <= np.array(numbers)[event, None], earlier, -1)
 
         put, each = self.put, np.arange(len(events))
-        real, places = put(tokens != PAD), put(np.flatnonzero(needed))
-        slots = Slots(put(rows), places, real, video_columns, put(each), numbers, put(earlier))
+        slots = Slots(
+            rows=put(rows),
+            places=put(np.flatnonzero(needed)),
+            real=put(tokens != PAD),
+            video_columns=video_columns,
+            owners=put(each),
+            event_numbers=numbers,
+            earlier=put(_earlier_rows(rows, needed, numbers, self.config.memory)),
+        )
         seen = self.encoder(events).index_select(0, put(snippets[needed]))
-        h = self.inputs(put(tokens[needed]), put(column), video_columns, seen)
+        h = self.inputs(put(tokens[needed]), put(np.nonzero(needed)[1]), video_columns, seen)
 
         predicting = rows[:, video_columns:-1][tokens[:, video_columns + 1 :] != PAD]
         video = tokens[:, :video_columns] != PAD
@@ -129,15 +135,16 @@ class Model(VideoModel):
     ) -> dict[str, Tensor]:
         """`sentences` are the texts' frozen unit embeddings, for the contrastive loss."""
         logits, states = self(videos, texts)
-        targets, said = map(self.put, _targets(texts))
+        targets, earlier_words = map(self.put, _targets(texts))
         log_p, config = logits.float().log_softmax(-1), self.config
+        # The KL divergence from the label-smoothed target.
         true, other = 1 - SMOOTHING, SMOOTHING / (log_p.shape[1] - 1)
         cross = (true - other) * log_p.gather(1, targets[:, None])[:, 0] + other * log_p.sum(1)
         terms = {"words": true * math.log(true) + SMOOTHING * math.log(other) - cross.mean()}
         loss = terms["words"]
         if config.repetition_weight:
-            unlikelihood = -(1 - log_p.gather(1, said).exp()).clamp_min(1e-5).log()
-            terms["repetition"] = (unlikelihood * (said != PAD)).sum(1).mean()
+            unlikelihood = -(1 - log_p.gather(1, earlier_words).exp()).clamp_min(1e-5).log()
+            terms["repetition"] = (unlikelihood * (earlier_words != PAD)).sum(1).mean()
             loss = loss + config.repetition_weight * terms["repetition"]
         if sentences is not None and config.contrastive_weight:
             guesses = F.normalize(self.to_text(states).float())
@@ -146,6 +153,16 @@ class Model(VideoModel):
             terms["contrastive"] = -scores.log_softmax(1).diagonal().mean()
             loss = loss + config.contrastive_weight * terms["contrastive"]
         return {"loss": loss, **terms}
+
+
+def _earlier_rows(
+    rows: np.ndarray, needed: np.ndarray, numbers: Sequence[int], memory: int
+) -> np.ndarray:
+    """For each needed slot, the rows of its column in its video's earlier events, or −1."""
+    event, column = np.nonzero(needed)
+    back = np.arange(1, min(max(numbers), memory) + 1)
+    earlier = rows[(event[:, None] - back).clip(0), column[:, None]]
+    return np.where(back <= np.array(numbers)[event, None], earlier, -1)
 
 
 def _targets(texts: Sequence[Sequence[int]]) -> tuple[np.ndarray, np.ndarray]:
