@@ -105,6 +105,8 @@ def test_bad_events_are_refused_by_name(run, video, tmp_path, spans, message):
         ("e.csv", "video,start,end\nelsewhere/Clip.mp4,0,1\n", "only for elsewhere/Clip"),
         ("e.csv", "id,start,end\nother,0,1\nthird,1,2\n", "only for other, third"),
         ("e.json", '{"video": "other.mp4", "events": [{"id": 1, "start": 0, "end": 1}]}', "other"),
+        ("e.csv", "recording,start,end\nClip,0,1\nother,1,2\n", "'recording' could name"),
+        ("e.csv", "id,source,start,end\n1,other.mp4,0,1\n", "'source' could name"),
         ("e.csv", "start_frame,end_frame\n0,10\n", "'start_frame' gives no"),
         ("e.vtt", "WEBVTT\n\n00:00.0 --> 00:01.0\nx\n\n00:01.0 -> 00:02.0\ny\n", "line 6"),
     ],

@@ -40,6 +40,7 @@ TRUTHS = {"a": ["a cat", "the cat"], "b": ["a dog", "the dog"]}
     [
         ("b.json", coco(**THEIRS), TRUTHS),
         ("b.json", THEIRS, TRUTHS),
+        ("b.tsv", "a\ttheir cat\nb\ttheir dog", TRUTHS),
         ("b.json", {"predictions": coco(**THEIRS)}, TRUTHS),
         ("b.csv", "video,hypothesis\na,their cat\nb,their dog", TRUTHS),
         ("runs/b.json", THEIRS, {"a": "a cat", "b": "a dog"}),

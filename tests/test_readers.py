@@ -53,7 +53,7 @@ def test_a_name_never_finds_another_folders_video(tmp_path):
     ("rows", "message"),
     [
         ("a,x,train,,\nb,y,,,", "line 3: b has no split"),
-        ("a,x,holdout,,", "line 2: the split 'holdout'"),
+        ("a,x,spare,,", "line 2: the split 'spare'"),
         ("a,x,,3,", "line 2: give both start and end"),
     ],
 )

@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import unicodedata
 from importlib import import_module
 from pathlib import Path
 
@@ -107,6 +108,25 @@ def test_the_signature_says_how_another_language_was_scored(tmp_path):
     done = cli("score", path, path, "--json")
     assert json.loads(done.stdout) == pytest.approx({"BLEU-4": 100, "ROUGE-L": 100, "CIDEr": 1000})
     assert "by characters" in done.stderr
+
+
+@pytest.mark.parametrize("paragraph", [False, True])
+def test_other_languages_keep_their_letters_and_need_no_java(tmp_path, monkeypatch, paragraph):
+    monkeypatch.setenv("PATH", str(tmp_path))
+
+    def scores(said, truths):
+        files = write_json(tmp_path / "a.json", said), write_json(tmp_path / "b.json", truths)
+        return vidlex.score(*files, paragraph=paragraph)
+
+    french = {"a": "une élève reçoit son diplôme à Noël", "b": "le bébé goûte des crêpes sucrées"}
+    decomposed = {video: unicodedata.normalize("NFD", text) for video, text in french.items()}
+    assert scores(decomposed, french)["CIDEr"] == pytest.approx(1000)
+
+    said = {"a": "Кошка грызёт старый USB.", "b": "Дети долго чинят GPS."}
+    truths = {"a": "Женщина ищет свой USB.", "b": "Водитель быстро включает GPS."}
+    russian = scores(said, truths)
+    assert russian["ROUGE-L"] == pytest.approx(25)  # one word of four
+    assert "METEOR" not in russian
 
 
 def test_published_msvd_scores(real, tmp_path):

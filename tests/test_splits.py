@@ -40,6 +40,9 @@ ALL = {"captions.csv": table(GIVEN)}
     "files",
     [
         ALL | {f"videos/{split}/{video}.mp4": "" for video, split in GIVEN.items()},
+        ALL | {f"{split}2017/{video}.mp4": "" for video, split in GIVEN.items()},
+        ALL | dict.fromkeys(["train/a.mp4", "train/b.mp4", "dev/c.mp4", "held-out/d.mp4"], ""),
+        FLAT | ALL | {"meta/lists/val.txt": "c", "meta/lists/test.txt": "d"},
         FLAT | {"train.csv": table("ab"), "dev.csv": table("c"), "my_test.csv": table("d")},
         FLAT
         | {
@@ -72,6 +75,7 @@ def test_given_splits_are_used(tmp_path, files):
     [
         (ALL | {"test/a.mp4": "", "b.mp4": ""}, "b has no split.*their folders"),
         (FLAT | {"captions.csv": table(GIVEN, split=GIVEN), "test.txt": "a"}, "different splits"),
+        (FLAT | ALL | {"test.txt": "3\n4"}, r"test\.txt lists 3, 4, and the captions are of a"),
         (FLAT | {"one.csv": table("ab"), "two.txt": "c\tx"}, "which of one.csv, two.txt"),
         (
             {"captions.csv": "video,caption,start,end,split\na,x,0,1,train\na,y,1,2,test"},
@@ -91,9 +95,24 @@ def test_other_files_are_not_taken_for_the_captions(tmp_path, name):
     assert [video.events for video in corpus.videos] == [[Event(["a cat"])]]
 
 
-def test_a_file_that_is_not_read_is_named(tmp_path):
-    corpus = lay_out(tmp_path, FLAT | ALL | {"more/extra.csv": table("a")})
-    assert "Not read: more/extra.csv." in corpus.notes[0]
+@pytest.mark.parametrize(
+    ("files", "note"),
+    [
+        (FLAT | {"more/extra.csv": table("a")}, "Not read: more/extra.csv."),
+        (FLAT | {"splits.yaml": "test: [d]"}, "Not read: splits.yaml."),
+        (FLAT | {"test.txt": "c\n/home/me/e.mp4"}, "lists videos that have no captions: e."),
+        (FLAT | {"test_notes.txt": "Shot in May."}, "test_notes.txt is not used"),
+        ({"train/a.mp4": "", "bus/b.mp4": ""}, "The folder train is taken for no split"),
+    ],
+)
+def test_what_is_not_used_is_named(tmp_path, files, note):
+    assert note in lay_out(tmp_path, ALL | files).notes[0]
+
+
+def test_a_folder_that_holds_every_video_is_no_split(tmp_path):
+    lay_out(tmp_path, ALL | {f"test_videos/{video}.mp4": "" for video in "abc"})
+    listed = read_annotations(tmp_path, Source(folder="."))
+    assert splits_of(listed) == dict.fromkeys(GIVEN, "train")
 
 
 def test_a_link_to_a_sibling_folder_adds_no_video(tmp_path):

@@ -7,11 +7,19 @@ from vidlex.core.errors import VidlexError, some
 from vidlex.data.columns.times import read_spans, refuse_unread_times
 from vidlex.data.columns.videos import read_videos, video_headings
 from vidlex.data.documents import is_json, read_text, reading
-from vidlex.data.headings import KEY, names_videos, squeezed, time_heading
+from vidlex.data.headings import (
+    KEY,
+    may_name_videos,
+    names_videos,
+    squeezed,
+    text_heading,
+    time_heading,
+)
 from vidlex.data.json_rows import json_sheet
 from vidlex.data.names import Videos, parse_name
 from vidlex.data.sheet import Row, Sheet
 from vidlex.data.tables import find_header, lines_of, read_table
+from vidlex.data.values import is_time
 
 _CLOCK = r"\d+(?::\d+){1,2}(?:[.,]\d+)?"
 _CUE = re.compile(rf"\s*({_CLOCK})\s*-->\s*({_CLOCK})(?!\S)")
@@ -90,11 +98,13 @@ def _cues(path: Path, lines: list[str]) -> list[Row]:
 
 
 def _own_rows(sheet: Sheet, video: Path) -> Sheet:
-    headings = video_headings(sheet)
-    if not headings:
-        return sheet
     # A link is known by its own path and by that of the file behind it.
     paths = [video.absolute().as_posix(), video.resolve().as_posix()]
+    headings = video_headings(sheet)
+    if not any(heading == KEY or names_videos(heading) for heading in headings):
+        _refuse_unread_videos(sheet, Videos(paths))
+    if not headings:
+        return sheet
     names = read_videos(sheet, Videos(paths), timed=True)
     own = set().union(*(Videos([path]).match(names, sheet.path) for path in paths))
     is_label = headings[0] != KEY and not names_videos(headings[0])
@@ -113,6 +123,21 @@ def _own_rows(sheet: Sheet, video: Path) -> Sheet:
         )
     rows = [row for row, name in zip(sheet.rows, names, strict=True) if name in own]
     return Sheet(sheet.path, rows)
+
+
+def _refuse_unread_videos(sheet: Sheet, this_video: Videos) -> None:
+    """Stop at a column such as `recording` that names other videos, or several."""
+    for heading in sheet.headings:
+        if may_name_videos(heading) or text_heading(heading) or squeezed(heading) == "label":
+            continue
+        values = [value for value in sheet.filled(heading) if isinstance(value, str)]
+        names = [value for value in values if not is_time(value)]
+        own = [name for name in names if this_video.closest(name)]
+        has_files = any(parse_name(name).suffix for name in names)
+        if (own or has_files) and len(own) < len(names):
+            raise VidlexError(
+                f"{sheet.path}: {heading!r} could name the videos. Call it 'video' or 'label'."
+            )
 
 
 def _only_label_events(path: Path, heading: str, names: list[str], own: set[str]) -> bool:

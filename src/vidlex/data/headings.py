@@ -106,6 +106,8 @@ def _time_words(heading: str) -> list[str]:
     plain = squeezed(heading)
     if plain in ("t0", "t1"):
         return ["start" if plain == "t0" else "end"]
+    if plain in ("firstframe", "lastframe"):
+        return ["start" if plain == "firstframe" else "end", "frame"]
     for edge in ("start", "begin", "end", "stop"):
         rest = plain.removeprefix(edge) if plain.startswith(edge) else plain.removesuffix(edge)
         if rest != plain and (rest in _TIME_FILLERS or rest in _UNITS):

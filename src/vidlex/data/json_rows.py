@@ -35,6 +35,9 @@ def json_sheet(path: Path, wanted: Role) -> Sheet:
         return Sheet(path, list(_rows_of(path, document)))
     if not isinstance(document, dict):
         raise VidlexError(f"{path}: expected a list of rows, or a mapping from ids to them.")
+    if _is_data_frame(document):
+        columns = {heading: list(column.values()) for heading, column in document.items()}
+        return Sheet(path, list(_rows_of(path, columns)))
     if all(_lists_splits(key, value) for key, value in document.items()):
         splits = _listed_splits(path, document)
         return Sheet(path, [(f"video {v}", {KEY: v, "split": split}) for v, split in splits])
@@ -64,6 +67,14 @@ def _is_columns(value: dict) -> bool:
     """As in `{"video": ["a", "b"], "caption": ["one", "two"]}`."""
     all_lists = all(isinstance(column, list) for column in value.values())
     return all_lists and any(map(names_videos, value)) and any(map(_is_plain_heading, value))
+
+
+def _is_data_frame(value: dict) -> bool:
+    """As pandas writes by default: `{"video": {"0": "a"}, "caption": {"0": "one"}}`."""
+    if not all(isinstance(column, dict) for column in value.values()):
+        return False
+    has_one_index = len({tuple(column) for column in value.values()}) == 1
+    return has_one_index and any(map(names_videos, value)) and any(map(_is_plain_heading, value))
 
 
 def _is_one_entry(value: dict) -> bool:

@@ -282,7 +282,10 @@ def _pair_paragraphs(
         records = _in_order_of_segments(video, records, references)
         first, *more = paragraphs_of(records, alternatives=several)
         if more:
-            raise VidlexError(f"{path}, {records[-1].where}: a second prediction for {video}.")
+            raise VidlexError(
+                f"{path}, {records[-1].where}: a second prediction for {video}. If its texts make "
+                "one paragraph, join them, or give each its own start and end."
+            )
         predicted[video] = first
 
     texts: dict[str, list[str]] = defaultdict(list)

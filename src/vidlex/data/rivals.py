@@ -29,7 +29,7 @@ def refuse_rivals(
         elif any(sheet is suspect for suspect in suspects) and _stands_out(
             sheet, predictions, references, suspects
         ):
-            reason = "it has one text a clip, in the form of a system's output"
+            reason = "it has one text a clip, as a system's output has"
         else:
             continue
         raise VidlexError(f"{sheet.path} is given as references, but {reason}. {_ADVICE}")
@@ -60,17 +60,18 @@ def _stands_out(
     if set(words_of(sheet.path.stem)) & (PREDICTION_WORDS | {"result", "results"}):
         return True
 
+    def has_one_text_a_clip(other: Sheet) -> bool:
+        return any(other is suspect for suspect in suspects)
+
     def has_form_of_output(other: Sheet) -> bool:
-        one_each = any(other is suspect for suspect in suspects)
         in_form = _form(other) == _form(predictions) or _is_results_form(other)
-        return one_each and in_form and not _says_references(other)
+        return in_form and not _says_references(other)
 
     def lies_beside(other: Sheet) -> bool:
         return other.path.resolve().parent == predictions.path.resolve().parent
 
-    return any(
-        test(sheet) and not all(map(test, references)) for test in (has_form_of_output, lies_beside)
-    )
+    tests = has_one_text_a_clip, has_form_of_output, lies_beside
+    return any(test(sheet) and not all(map(test, references)) for test in tests)
 
 
 def _form(sheet: Sheet) -> tuple[str, str, frozenset[str]]:

@@ -14,7 +14,7 @@ SPLIT_WORDS = {
     **dict.fromkeys(("train", "training", "trainval"), "train"),
     **dict.fromkeys(("val", "valid", "validate", "validation", "dev", "development"), "val"),
     **dict.fromkeys(("test", "testing"), "test"),
-    **dict.fromkeys(("eval", "evaluation"), EVAL),
+    **dict.fromkeys(("eval", "evaluation", "holdout", "heldout"), EVAL),
 }
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
@@ -33,7 +33,9 @@ def words_of(name: str) -> list[str]:
 
 def split_called(value: object) -> str | None:
     """The split that a value is a name of, if any."""
-    return SPLIT_WORDS.get(value.strip().lower()) if isinstance(value, str) else None
+    if not isinstance(value, str):
+        return None
+    return SPLIT_WORDS.get(re.sub(r"[\s_-]", "", value).lower())
 
 
 def parse_split(value: object) -> str:
@@ -45,7 +47,7 @@ def parse_split(value: object) -> str:
 
 def split_in(name: str) -> str | None:
     """The one split that a longer name mentions, such as `captions_test` or `train_val`."""
-    splits = {SPLIT_WORDS[word] for word in words_of(name) if word in SPLIT_WORDS}
+    splits = {split for word in [name, *words_of(name)] if (split := split_called(word))}
     if splits == {"train", "val"}:
         return "train"
     return splits.pop() if len(splits) == 1 else None

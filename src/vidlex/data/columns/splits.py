@@ -48,20 +48,19 @@ def _holds_splits(sheet: Sheet, heading: str) -> bool:
     words = set(words_of(heading))
     if words & _CERTAIN:
         return True
-    values = sheet.column(heading)
-    names = {value for value in values if isinstance(value, str) and split_called(value)}
-    if not names or words & _LIKELY:
-        return bool(names)
-    # A category may be called "train" too, or be "testing" among many others.
-    mostly_splits = 2 * sum(bool(split_called(v)) for v in values) > len(sheet.filled(heading))
-    return mostly_splits and set(map(split_called, names)) != {"train"}
+    splits = [split_called(value) for value in sheet.filled(heading)]
+    if words & _LIKELY:
+        return any(splits)
+    # A category may be called "train" or "testing" too: as one among many, or in railway videos.
+    mostly_splits = 2 * sum(map(bool, splits)) > len(splits)
+    return mostly_splits and set(splits) != {"train"}
 
 
 def _refuse_coded_splits(sheet: Sheet) -> None:
     """Numbered folds and flags such as `is_test` do not say which rows are for validation."""
     for heading in sheet.headings:
         is_fold = bool({"fold", "kfold"} & set(words_of(heading)))
-        is_flag = split_in(heading) or {"holdout", "heldout"} & set(words_of(heading))
+        is_flag = bool(split_in(heading))
         if not is_fold and not is_flag:
             continue
         values = {str(value).lower() for value in sheet.filled(heading)}

@@ -87,8 +87,8 @@ def _given_splits(
         for video, group in records.items()
         if (named := list(dict.fromkeys(record.split for record in group if record.split)))
     }
-    in_lists = listed_splits(annotations.splits, records, media.folder)
-    in_folders = folder_splits(records, media)
+    in_lists = listed_splits(annotations.splits, records, media.folder, notes)
+    in_folders = folder_splits(records, media, notes)
     main = annotations.captions[0].path
     lists = some(sheet.path.name for sheet in annotations.splits)
     if differ := [v for v in in_rows if v in in_lists and not set(in_rows[v]) & set(in_lists[v])]:

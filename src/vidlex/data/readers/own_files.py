@@ -25,15 +25,14 @@ _CHOOSE = "Call it captions.csv, captions.tsv or captions.json, or name it in da
 class Annotations:
     captions: list[Sheet] = field(default_factory=list)
     splits: list[Sheet] = field(default_factory=list)  # files that are read only for their splits
-    unread: list[Path] = field(default_factory=list)  # files that name videos, and are not used
+    unread: list[Path] = field(default_factory=list)  # files that could hold either, and are unused
 
 
 def split_of_folders(folders: tuple[str, ...]) -> str | None:
-    """The split that the innermost of them is called after, as `test` or `test_videos` is."""
+    """The split that the innermost of them is called after, as `test_videos` or `val2017` is."""
     for name in reversed(folders):
-        if all(split_called(word) or word in _FOLDER_WORDS for word in words_of(name)) and (
-            split := split_in(name)
-        ):
+        words = [word for word in words_of(name) if not word.isdigit()]
+        if split := split_called("".join(word for word in words if word not in _FOLDER_WORDS)):
             return split
     return None
 
@@ -46,9 +45,15 @@ def split_of_file(path: Path, folder: Path) -> str | None:
     return split_in(name) or split_of_folders(path.relative_to(folder).parent.parts)
 
 
+def is_called_after_splits(path: Path) -> bool:
+    """As `test.txt` and `splits.json` are, and `test_notes.txt` is not."""
+    return bool(split_called(path.stem)) or path.stem.lower() in ("split", "splits")
+
+
 def find_annotations(folder: Path, chosen: str | None, media: MediaIndex) -> Annotations:
     """One file of captions or one for each split, and any files that give only splits."""
-    paths = _candidates(folder, media)
+    found = _candidates(folder, media)
+    paths = [path for path in found if path.suffix.lower() in _SUFFIXES]
     main = folder / chosen if chosen else _called_captions(paths, folder)
     others = [path for path in paths if path != main]
     sheets = [sheet for path in others if (sheet := _about_videos(path, folder, media, main))]
@@ -63,17 +68,26 @@ def find_annotations(folder: Path, chosen: str | None, media: MediaIndex) -> Ann
     rest = [sheet for sheet in sheets if sheet.path not in used]
     splits = [sheet for sheet in rest if split_of_file(sheet.path, folder) or split_headings(sheet)]
     used |= {sheet.path for sheet in splits}
-    return Annotations(captions, splits, [s.path for s in rest if s.path not in used])
+    unread = [sheet.path for sheet in rest if sheet.path not in used]
+    unread += [path for path in found if path not in paths]
+    return Annotations(captions, splits, unread)
 
 
 def _candidates(folder: Path, media: MediaIndex) -> list[Path]:
-    """Tables in the folder and one level down, less those that accompany a single video."""
+    """Tables in the folder and one level down, less those that accompany a single video.
+
+    A file that is called after splits counts one level deeper too, and with any suffix.
+    """
     found = []
-    for path in sorted([*folder.glob("*"), *folder.glob("*/*")]):
-        hidden = any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
-        if hidden or path.suffix.lower() not in _SUFFIXES or not path.is_file():
+    for path in sorted([*folder.glob("*"), *folder.glob("*/*"), *folder.glob("*/*/*")]):
+        relative = path.relative_to(folder)
+        is_near_table = path.suffix.lower() in _SUFFIXES and len(relative.parts) <= 2
+        if not is_near_table and not is_called_after_splits(path):
             continue
-        is_ours = path.stem.lower() == "captions" or split_called(path.stem)
+        hidden = any(part.startswith((".", "~$")) for part in relative.parts)
+        if hidden or not path.is_file() or relative.as_posix() in media.names:
+            continue
+        is_ours = path.stem.lower() == "captions" or is_called_after_splits(path)
         is_output = (PREDICTION_WORDS | {"results"}) & set(words_of(path.stem))
         if is_ours or not (is_output or media.closest(path.name.partition(".")[0])):
             found.append(path)
