@@ -87,7 +87,7 @@ def score(
     normalisation: Normalisation = None,
     as_json: Json = False,
 ) -> None:
-    """Score captions: COCO JSON, MSR-VTT JSON, CSV or `id<TAB>caption` lines."""
+    """Score captions against references, from JSON, tables or `id<TAB>caption` lines."""
     scores = vidlex.score(
         predictions,
         *references,
