@@ -8,10 +8,12 @@ import pytest
 from support import cli, noise, write_video
 
 import vidlex
+from vidlex.core.corpus import Corpus, Event, Video
 from vidlex.data.audit import audit
 from vidlex.data.layouts import read_corpus
 from vidlex.data.source import Source
 from vidlex.data.splits import require_splits
+from vidlex.video.imported import ImportedFeatures
 
 TABLE = """video,caption,split,start,end
 good,"two
@@ -99,6 +101,25 @@ def test_features_are_audited(tmp_path, form):
     others = {("leak between splits", "leak"), ("captions without a video", "absent")}
     assert kinds(report["problems"]) == {("bad features", name) for name in bad} | others
     assert report["counts"]["train"]["videos"] == 2
+
+
+@pytest.mark.parametrize("keys", [("é", "é.mp4"), ("é.avi", "é.mp4"), ("é", "e\u0301")])
+def test_two_arrays_for_one_video_are_an_error(tmp_path, keys):
+    with h5py.File(tmp_path / "f.h5", "w") as file:
+        file.update({key: np.full((2, 3), n + 0.5) for n, key in enumerate(keys)})
+    corpus = Corpus([Video("é", "train", [Event(["text"])])])
+    with pytest.raises(vidlex.VidlexError, match=r"f\.h5: the features of é could be") as error:
+        audit(corpus, tmp_path, [ImportedFeatures(tmp_path / "f.h5")])
+    assert all(repr(key) in str(error.value) for key in keys)
+
+
+def test_an_id_with_a_suffix_finds_its_own_array(tmp_path):
+    for value, key in enumerate(["a.avi", "a.mp4", "b.mp4"]):
+        np.save(tmp_path / f"{key}.npy", [value])
+    features = ImportedFeatures(tmp_path)
+    assert [features[video].item() for video in ("a.avi", "a.mp4", "b")] == [0, 1, 2]
+    with pytest.raises(vidlex.VidlexError, match=r"'a\.avi\.npy' or 'a\.mp4\.npy'"):
+        features["a"]
 
 
 def test_real_activitynet_faults(real):

@@ -1,11 +1,19 @@
+import subprocess
+
 import av
 import numpy as np
 import pytest
 from support import noise, numbers, write_video
 
 from vidlex.video.decode import UnreadableVideo, VideoFile
+from vidlex.video.files import scan
 
 EIGHT_OF_40 = [2, 7, 12, 17, 22, 27, 32, 37]
+
+
+def ffmpeg(*arguments, stdin=b""):
+    command = ["ffmpeg", "-v", "error", *map(str, arguments)]
+    return subprocess.run(command, input=stdin, capture_output=True, check=True).stdout
 
 
 def sample(path, count=8, span=None):
@@ -68,6 +76,70 @@ def test_rotation_is_applied_counter_clockwise(tmp_path, degrees, corner):
     assert frame[corner].min() > 200
 
 
+@pytest.mark.parametrize("flip", ["", "-display_hflip", "-display_vflip"])
+@pytest.mark.parametrize("degrees", [0, 90, 180, 270])
+def test_mirroring_gives_the_picture_that_ffmpeg_shows(tmp_path, degrees, flip):
+    picture = np.zeros((48, 64, 3), np.uint8)
+    picture[:16, :32] = 255
+    plain, turned = write_video(tmp_path / "a.mp4", [picture]), tmp_path / "b.mp4"
+    ffmpeg("-display_rotation", degrees, *flip.split(), "-i", plain, "-c", "copy", turned)
+    shown = np.frombuffer(ffmpeg("-i", turned, "-f", "rawvideo", "-pix_fmt", "gray", "-"), np.uint8)
+    [frame] = sample(turned).pixels
+    assert np.array_equal(frame[..., 0].ravel() > 128, shown > 128)
+
+
+# The signals of BT.709's red, green and white in BT.2020, with white at 203 cd/m².
+@pytest.mark.parametrize(
+    ("transfer", "signals"),
+    [
+        ("smpte2084", [(0.533, 0.327, 0.220), (0.468, 0.572, 0.347), (0.581, 0.581, 0.581)]),
+        ("arib-std-b67", [(0.709, 0.267, 0.130), (0.525, 0.744, 0.272), (0.75, 0.75, 0.75)]),
+    ],
+)
+def test_hdr_is_brought_into_ordinary_range(tmp_path, transfer, signals):
+    picture = (np.array([signals]) * 65535).astype("<u2").repeat(32, 0).repeat(32, 1)
+    tags = f"setparams=color_trc={transfer}:color_primaries=bt2020:colorspace=bt2020nc"
+    ffmpeg(
+        *("-f", "rawvideo", "-pix_fmt", "rgb48le", "-s", "96x32", "-i", "-"),
+        *("-vf", f"scale=out_color_matrix=bt2020,format=yuv420p10le,{tags}", tmp_path / "a.mov"),
+        stdin=picture.tobytes(),
+    )
+    [frame] = sample(tmp_path / "a.mov").pixels
+    colours = [[255, 0, 0], [0, 255, 0], [255, 255, 255]]
+    np.testing.assert_allclose(frame[16, 16::32].astype(int), colours, atol=30)
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("phone.3gp", "-c:v h263 -s 176x144 -q:v 1"),
+        ("camera.MTS", "-c:v libx264 -f mpegts"),
+        ("old.mpg", "-q:v 1 -r 25"),
+        ("windows.wmv", "-q:v 1"),
+        ("flash.flv", "-q:v 1"),
+        ("no suffix", "-f matroska"),
+    ],
+)
+def test_less_common_containers_are_found_and_read(tmp_path, name, options):
+    source = write_video(tmp_path / "source.mp4", 40)
+    ffmpeg("-i", source, *options.split(), tmp_path / name)
+    assert set(scan(tmp_path).videos) == {source, tmp_path / name}
+    assert numbers(sample(tmp_path / name)) == pytest.approx(EIGHT_OF_40, abs=1)
+
+
+def test_files_that_may_have_been_meant_as_videos_are_named(tmp_path):
+    video = write_video(tmp_path / "a.mp4")
+    write_video(tmp_path / ".hidden.mp4")
+    (tmp_path / "list.m3u8").write_text("#EXTM3U\n")
+    (tmp_path / "unknown.bin").write_bytes(bytes(range(256)) * 8)
+    (tmp_path / "captions.csv").write_text("video,caption\n")
+    (tmp_path / "README").write_text("some notes\n")
+    (tmp_path / "circle").symlink_to(tmp_path)
+    found = scan(tmp_path)
+    assert found.videos == [video]
+    assert [path.name for path in found.skipped] == [".hidden.mp4", "list.m3u8", "unknown.bin"]
+
+
 @pytest.mark.parametrize("count", [1, 3, 8])
 def test_a_short_video_gives_every_frame(tmp_path, count):
     assert numbers(sample(write_video(tmp_path / "a.mp4", count))) == list(range(count))
@@ -124,6 +196,26 @@ def test_a_truncated_video_is_refused(tmp_path, name, settings):
     path = write_video(tmp_path / name, noise(30), **settings)
     path.write_bytes(path.read_bytes()[: path.stat().st_size * 2 // 3])
     with pytest.raises(UnreadableVideo, match=f"{name}: the file is cut short"):
+        sample(path)
+
+
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [
+        ("a.mp4", {"container": {"movflags": "faststart"}}),
+        ("a.mkv", {}),
+        ("a.webm", {"codec": "libvpx"}),
+        ("a.avi", {"codec": "mpeg4"}),
+        ("a.ts", {}),
+        ("a.flv", {}),
+    ],
+)
+def test_a_download_whose_second_half_is_still_zeros_is_refused(tmp_path, name, settings):
+    path = write_video(tmp_path / name, noise(30), **settings)
+    assert len(sample(path).pixels) == 8
+    content = path.read_bytes()
+    path.write_bytes(content[: len(content) // 2].ljust(len(content), b"\0"))
+    with pytest.raises(UnreadableVideo, match=f"{name}: .*it is damaged"):
         sample(path)
 
 

@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from itertools import batched
 from pathlib import Path
 
@@ -80,6 +80,20 @@ class Cache:
             raise UnusableCache(
                 f"Cannot use the cache {self.path}: {error}. It is safe to delete."
             ) from None
+
+
+class OptionalCache(Cache):
+    """For work that can be done without one: a file that cannot be used acts as an empty cache."""
+
+    def read(self, keys: Iterable[str]) -> dict[str, Arrays]:
+        try:
+            return super().read(keys)
+        except UnusableCache:
+            return {}
+
+    def write(self, values: Mapping[str, Arrays]) -> None:
+        with suppress(UnusableCache):
+            super().write(values)
 
 
 def _as_bytes(arrays: Arrays) -> bytes:

@@ -2,14 +2,13 @@
 
 import os
 from collections.abc import Iterable
-from contextlib import suppress
 from itertools import batched
 from pathlib import Path
 from time import time_ns
 
 import numpy as np
 
-from vidlex.core.cache import Arrays, Cache, UnusableCache, user_cache
+from vidlex.core.cache import Cache, OptionalCache, user_cache
 from vidlex.core.errors import VidlexError
 from vidlex.core.files import file_digest, fingerprint
 
@@ -30,7 +29,7 @@ def remembered_digests(paths: Iterable[Path], cache: Path | None = None) -> dict
 
     Links are followed. If the cache cannot be used, every file is read.
     """
-    memory = Cache((cache or user_cache()) / "digests.sqlite")
+    memory = OptionalCache((cache or user_cache()) / "digests.sqlite")
     digests: dict[Path, str] = {}
     for batch in batched(paths, FILES_AT_ONCE):
         try:
@@ -44,9 +43,7 @@ def _digests(paths: Iterable[Path], memory: Cache) -> dict[Path, str]:
     settled = time_ns() - FRESH_NANOSECONDS
     statuses = {path: path.stat() for path in paths}
     keys = {path: fingerprint(str(path.absolute()), stamp(s)) for path, s in statuses.items()}
-    known: dict[str, Arrays] = {}
-    with suppress(UnusableCache):
-        known = memory.read(keys.values())
+    known = memory.read(keys.values())
 
     digests, new = {}, {}
     for path, key in keys.items():
@@ -56,6 +53,5 @@ def _digests(paths: Iterable[Path], memory: Cache) -> dict[Path, str]:
         digests[path] = file_digest(path)
         if statuses[path].st_ctime_ns < settled:
             new[key] = {"digest": np.frombuffer(bytes.fromhex(digests[path]), np.uint8)}
-    with suppress(UnusableCache):
-        memory.write(new)
+    memory.write(new)
     return digests

@@ -8,15 +8,14 @@ from pathlib import Path
 
 from vidlex.core.corpus import SPLITS, Corpus, Event, Finding, Video
 from vidlex.core.errors import VidlexError
-from vidlex.core.files import file_digest
 from vidlex.text.tokens import one_line, tokenize
-from vidlex.video.decode import UnreadableVideo, VideoFile
-from vidlex.video.imported import ImportedFeatures
+from vidlex.video.copies import Sketched, find_copies, sketch_all
+from vidlex.video.imported import AmbiguousKey, ImportedFeatures
 
 ROUNDING = 1e-6  # seconds
 
 type Identity = tuple[str, str]
-"""What is shared ("id", "file content", "features in ...") and its value."""
+"""What is shared ("id", "file content", "frames", "features in ...") and its value."""
 
 
 def audit(corpus: Corpus, folder: Path, imported: Sequence[ImportedFeatures] = ()) -> Corpus:
@@ -24,12 +23,7 @@ def audit(corpus: Corpus, folder: Path, imported: Sequence[ImportedFeatures] = (
     findings = list(corpus.findings)
     videos = [replace(video) for video in corpus.videos]
     identities: dict[str, list[Identity]] = {video.id: [("id", video.id)] for video in videos}
-    faulty: set[str] = set()
-    for video in videos:
-        if video.file and not _probe(video, folder / video.file, findings):
-            faulty.add(video.id)
-        if video.digest:
-            identities[video.id].append(("file content", video.digest))
+    faulty = _check_files(videos, folder, identities, findings)
     for features in imported:
         faulty |= _check_features(features, identities, findings)
 
@@ -54,16 +48,41 @@ def keep_available(corpus: Corpus, lacking: Mapping[str, str]) -> Corpus:
     return replace(corpus, videos=videos, findings=corpus.findings + findings)
 
 
-def _probe(video: Video, path: Path, findings: list[Finding]) -> bool:
-    try:
-        with VideoFile(path) as file:
-            file.check()
-            video.duration = file.duration
-    except UnreadableVideo as error:
-        findings.append(Finding("unreadable video", video.file or "", "left out", error.reason))
-        return False
-    video.digest = file_digest(path)
-    return True
+def _check_files(
+    videos: list[Video],
+    folder: Path,
+    identities: dict[str, list[Identity]],
+    findings: list[Finding],
+) -> set[str]:
+    """Give each video its duration and digest. Returns those whose file cannot be read."""
+    readable, unreadable = sketch_all(folder / video.file for video in videos if video.file)
+    faulty, sketched = set(), []
+    for video in videos:
+        if video.file and (reason := unreadable.get(folder / video.file)):
+            findings.append(Finding("unreadable video", video.file, "left out", reason))
+            faulty.add(video.id)
+        elif video.file:
+            file = readable[folder / video.file]
+            video.duration, video.digest = file.sketch.duration, file.digest
+            identities[video.id].append(("file content", file.digest))
+            sketched.append((video, file))
+    _note_copies(sketched, identities)
+    return faulty
+
+
+def _note_copies(
+    sketched: list[tuple[Video, Sketched]], identities: dict[str, list[Identity]]
+) -> None:
+    """A video that shows the same as one in a later split comes to share an identity with it."""
+    for place, split in enumerate(SPLITS):
+        ours = [(video, file) for video, file in sketched if video.split == split]
+        later = [(video, file) for video, file in sketched if video.split in SPLITS[place + 1 :]]
+        ids = {file.path: video.id for video, file in later}
+        copies = find_copies([file for _, file in ours], [file for _, file in later])
+        for video, file in ours:
+            if twin := copies.get(file.path):
+                for copy in (video.id, ids[twin.path]):
+                    identities[copy].append(("frames", twin.digest))
 
 
 def _check_features(
@@ -74,6 +93,8 @@ def _check_features(
         if video in features:
             try:
                 rows = features[video]
+            except AmbiguousKey:  # only the user can choose
+                raise
             except VidlexError as error:
                 faults[video] = str(error)
                 continue

@@ -149,10 +149,6 @@ class VideoFile:
         [(_, frames)] = self.read([self.pick(count, span)])
         return frames
 
-    def check(self) -> None:
-        """Decode the first frame."""
-        next(self.read([[0]]))
-
     def every_frame(self, size: tuple[int, int]) -> Iterator[tuple[float, av.VideoFrame]]:
         """Each frame's start time, and the frame in RGB at this width and height."""
         with self._reading():

@@ -11,31 +11,48 @@ from vidlex.core.errors import VidlexError
 from vidlex.video.suffixes import without_suffix
 
 
+class AmbiguousKey(VidlexError):
+    """Several arrays could be one video's."""
+
+
 class ImportedFeatures:
+    """An array's key is its video's id, which may be followed by a video's suffix."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self._file: Any = None
         if path.is_dir():
-            entries = {p.stem: str(p) for p in path.glob("*.npy", case_sensitive=False)}
+            keys = {file.name: file.stem for file in path.glob("*.npy", case_sensitive=False)}
         else:
             try:
                 self._file = h5py.File(path, "r", locking=False)
             except OSError:
                 raise VidlexError(f"{path} is no HDF5 file or folder of .npy files.") from None
-            entries = {key: key for key in self._file}
-        self._entries = {
-            without_suffix(unicodedata.normalize("NFC", key)): entry
-            for key, entry in entries.items()
-        }
+            keys = {key: key for key in self._file}
+        self._entries: dict[str, list[str]] = {}  # for each id, the arrays that it could mean
+        for entry, key in sorted(keys.items()):
+            composed = unicodedata.normalize("NFC", key)
+            for video in {composed, without_suffix(composed)}:
+                self._entries.setdefault(video, []).append(entry)
 
     def __contains__(self, video: str) -> bool:
         return video in self._entries
 
     def __getitem__(self, video: str) -> np.ndarray:
         """A video's (rows, width) in float16. A single vector counts as one row."""
-        entry, where = self._entries[video], f"{self.path.name}: {video}"
+        entry, *rivals = self._entries[video]
+        if rivals:
+            names = " or ".join(map(repr, self._entries[video]))
+            raise AmbiguousKey(
+                f"{self.path.name}: the features of {video} could be {names}. Remove or rename all "
+                "but one."
+            )
+        where = f"{self.path.name}: {video}"
         try:
-            array = self._file[entry][()] if self._file else np.load(entry, allow_pickle=False)
+            if self._file:
+                array = self._file[entry][()]
+            else:
+                array = np.load(self.path / entry, allow_pickle=False)
             rows = np.atleast_2d(array)
         except (OSError, ValueError, TypeError, EOFError, KeyError):
             raise VidlexError(f"{where} is not a plain array of numbers") from None
