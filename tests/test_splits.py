@@ -139,6 +139,16 @@ def test_any_thirty_clips_give_three_splits_whatever_the_audit_leaves_out():
             assert min(counts[split] for split in ("train", "val", "test")) >= 2
 
 
+def test_thirty_segments_of_a_few_videos_give_three_splits():
+    videos = [
+        Video(f"v{n}", "train", [Event(["x"], (k, k + 1)) for k in range(segments)])
+        for n, segments in enumerate([1, 1, 14, 14])
+    ]
+    for seed in range(200):
+        coverage = split_and_audit(Corpus(videos), seed).coverage()
+        assert min(counts["clips"] for counts in coverage.values()) >= 2
+
+
 def test_a_draw_that_is_usable_is_the_plain_hash():
     corpus = split_and_audit(clips(f"v{n}" for n in range(20)), 0)
     assert [[video.id for video in corpus.split(split)] for split in ("val", "test")] == [

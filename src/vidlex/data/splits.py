@@ -135,10 +135,10 @@ def _moves_to_fill(corpus: Corpus, movable: list[Video], drawn: list[str], seed:
         for video in movable:
             if clips[split] >= MIN_CLIPS:
                 break
-            size = len(video.events)
-            if _key(video) not in moves and clips[video.split] - size >= MIN_CLIPS:
+            size, origin = len(video.events), moves.get(_key(video), video.split)
+            if clips[origin] - size >= MIN_CLIPS:
                 moves[_key(video)] = split
-                clips[video.split] -= size
+                clips[origin] -= size
                 clips[split] += size
     return moves
 
