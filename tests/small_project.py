@@ -83,7 +83,7 @@ def plans(project, **variables):
 def lay_out(project):
     """The code, and no data or study besides the default."""
     for name in ("src", "notebooks"):
-        shutil.copytree(ROOT / name, project / name, ignore=shutil.ignore_patterns("captioner"))
+        shutil.copytree(ROOT / name, project / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("dvc.yaml", "params.yaml", "environment.yml", "pyproject.toml"):
         shutil.copy(ROOT / name, project)
     for name in (".gitignore", ".dvcignore"):

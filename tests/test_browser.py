@@ -8,10 +8,10 @@ from urllib.request import url2pathname
 
 import pandas as pd
 import pytest
-from small_project import MARKUP, ROOT
+from small_project import MARKUP, PAGES, ROOT
 
-from vidlex.pipeline.study import PAGES
-from vidlex.report.blocks import Sheet, document
+from vidlex.report.blocks import Sheet
+from vidlex.report.html import document
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
@@ -52,7 +52,7 @@ def faults(tab, path):
 
 def test_a_faulty_page_is_caught(tab, tmp_path):
     body = '<a href="gone.html">a</a><img alt="b" src="gone.png"><script></script>'
-    (tmp_path / "page.html").write_text(document(body, "test"))
+    (tmp_path / "page.html").write_text(document(body, "test", "page"))
     found = " ".join(faults(tab, tmp_path / "page.html"))
     assert all(word in found for word in ("gone.html", "gone.png", "missing image", "script"))
 
@@ -76,7 +76,7 @@ def test_new_reports_and_a_caption_with_markup(tab, project):
 
 def test_a_downloaded_table_holds_no_formula(tab, tmp_path):
     table = Sheet(tmp_path).table(pd.DataFrame({"Caption": ["=1+1", MARKUP]}), "said", "")
-    (tmp_path / "page.html").write_text(document(table.html, "test"))
+    (tmp_path / "page.html").write_text(document(table.html, "test", "page"))
     tab.goto((tmp_path / "page.html").as_uri())
     assert tab.locator("td").all_inner_texts() == ["=1+1", MARKUP]
     with tab.expect_download() as download:

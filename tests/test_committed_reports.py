@@ -2,13 +2,12 @@
 
 import pandas as pd
 import pytest
-from small_project import ROOT
+from small_project import ROOT, read_yaml
 
 import vidlex
-from vidlex.pipeline.study import TUNED, load_params
 
 REFERENCES = {"msrvtt": "test_videodatainfo.json.zip", "uca": "test.json"}
-PREDICTIONS = [path for s in REFERENCES for path in sorted(ROOT.glob(f"reports/{s}/predictions/*"))]
+PREDICTIONS = [p for s in REFERENCES for p in sorted(ROOT.glob(f"reports/{s}/predictions/*/*"))]
 
 
 def results(study):
@@ -16,22 +15,20 @@ def results(study):
 
 
 @pytest.mark.parametrize("study", REFERENCES)
-def test_results_hold_every_run_of_the_grid(study):
-    grid = load_params(ROOT / "params.yaml").grids[study]
-    runs = {(*model, seed) for model in grid.models() for seed in grid.seeds}
+def test_they_hold_every_run_and_every_claim_of_the_study(study):
+    settings = read_yaml(ROOT / "studies" / study / "params.yaml")
+    runs = {(*arm.split("/"), seed) for arm in settings["arms"] for seed in settings["seeds"]}
     found = results(study).query("method != 'baseline'").groupby(["method", "variant", "seed"])
     assert set(found.groups) == runs
+    claims = pd.read_csv(ROOT / "reports" / study / "claims.csv")
+    assert claims["claim"].tolist() == [claim["claim"] for claim in settings["claims"]]
 
 
-@pytest.mark.parametrize("path", PREDICTIONS, ids=lambda path: path.stem)
-def test_predictions_score_again_to_the_run_chosen_on_validation(real, path):
-    study, method = path.parents[1].name, path.stem.removesuffix(TUNED)
-    table = results(study).query("method == @method")
-    table = table[table["variant"].str.endswith(TUNED) == (method != path.stem)]
-    validation = table.query("split == 'val' and metric == 'CIDEr'")
-    chosen = validation.groupby("variant")["value"].mean().idxmax()
-    rows = table[table["variant"] == chosen].query("split == 'test' and seed == 1")
+@pytest.mark.parametrize("path", PREDICTIONS, ids=lambda path: f"{path.parent.name}/{path.stem}")
+def test_predictions_score_again_to_the_results(real, path):
+    study, method = path.parents[2].name, path.parent.name
+    rows = results(study).query("method == @method and split == 'test' and seed == 1")
     references = real / study / REFERENCES[study]
     scores = vidlex.score(path, references, subset=True, paragraph=method == "vltint")
-    stored = rows.set_index("metric")["value"][list(scores)].to_dict()
-    assert stored == pytest.approx(scores, abs=1e-4)
+    stored = rows[rows["variant"] == path.stem].set_index("metric")["value"]
+    assert stored[list(scores)].to_dict() == pytest.approx(scores, abs=1e-4)

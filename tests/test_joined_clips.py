@@ -3,15 +3,11 @@
 MSR-VTT training clips are joined in threes. The model is asked about videos that it has learned.
 """
 
-import json
-import shutil
-
 import numpy as np
 import pandas as pd
 from PIL import Image
-from ruamel.yaml import YAML
-from small_project import ENV, ROOT
-from support import cli, write_video
+from small_project import ROOT, dvc, lay_out, read_yaml, shell, study_file
+from support import write_video
 
 import vidlex
 from vidlex.core.corpus import Corpus
@@ -49,27 +45,17 @@ def join_clips(source, folder):
 def test_from_joined_clips_to_a_paragraph(real, tmp_path):
     data, runs = tmp_path / "data/raw/own", tmp_path / "runs/own"
     join_clips(real / "msrvtt", data)
-    params = YAML(typ="safe").load(ROOT / "params.yaml")
-    own = params["studies"]["activitynet"] | {"data": {"folder": "own"}}
-    own = params["studies"]["own"] = json.loads(json.dumps(own))
-    own["features"]["appearance"]["frames"] = 2
-    own["methods"]["vltint"]["model"] |= {"width": 64, "word_width": 64, "layers": 1, "heads": 2}
-    own["methods"]["vltint"]["model"] |= {"elements": 6}
-    training = {"epochs": 1, "batch_size": 6, "learning_rate": 0.003, "warmup_steps": 10}
-    own["methods"]["vltint"]["training"] = training | {"average": 0}
-    (tmp_path / "params.yaml").write_text(json.dumps(params))
-    shutil.copytree(ROOT / "notebooks", tmp_path / "notebooks")
-    names = (
-        "01_source",
-        "02_prepare",
-        "03_features",
-        "04_frequency",
-        "06_targets",
-        "11_train_vltint",
-    )
-    for name in names:
-        done = cli("stage", f"notebooks/{name}.py", "--study", "own", cwd=tmp_path, env=ENV)
-        assert done.returncode == 0, done.stderr
+    lay_out(tmp_path)
+    shell(tmp_path, "vidlex", "init", "--study", "own", "--like", "toy")
+    with study_file(tmp_path) as own:
+        own |= read_yaml(ROOT / "studies/activitynet/params.yaml")
+        own |= {"name": "own", "data": {"folder": "own"}}
+        own["features"]["appearance"]["frames"] = 2
+        vltint = own["methods"]["vltint"]
+        vltint["model"] |= {"width": 64, "word_width": 64, "layers": 1, "heads": 2, "elements": 6}
+        training = {"epochs": 1, "batch_size": 6, "learning_rate": 0.003, "warmup_steps": 10}
+        vltint["training"] = training | {"average": 0}
+    dvc(tmp_path, "repro", "train@vltint/full-1")
 
     run, corpus = Run.load(runs / "models/vltint/full-1"), Corpus.load(runs / "corpus.json")
     stores = {name: FeatureStore(runs / "features" / name) for name in run.recipes}

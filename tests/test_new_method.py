@@ -2,40 +2,35 @@
 
 import json
 import re
-import shutil
 
+import pandas as pd
 from ruamel.yaml import YAML
-from small_project import ROOT, shell
+from small_project import ROOT, copy_of, dvc, shell, stages_run, study_file
 
 PAGE = (ROOT / "docs/new-method.md").read_text()
 
 
-def test_the_recipe_trains_tunes_reports_and_captions(project, tmp_path):
-    copy, yaml = shutil.copytree(project, tmp_path / "copy", symlinks=True), YAML(typ="safe")
+def test_one_file_and_a_few_lines_end_with_a_verdict(project, tmp_path):
+    copy = copy_of(project, tmp_path)
     (copy / "src/vidlex/models/mine.py").write_text(re.search("```python\n([^`]*)", PAGE)[1])
-    shell(copy, "sh", "-c", re.search("sed .*", PAGE)[0])
+    added = YAML(typ="safe").load(re.search("```yaml\n([^`]*)", PAGE)[1])
+    with study_file(copy) as study:
+        study["methods"] |= added["methods"]
+        study["arms"] += added["arms"]
+        study["claims"] += added["claims"]
 
-    params = json.loads(json.dumps(yaml.load(copy / "params.yaml")))
-    params["run"] |= {"pages": [], "package": []}
-    params["run"]["self_critical"]["hmn"] = []
-    for place, addition in re.findall(r"^\| `(.*)` \| `(.*)` \|$", PAGE, re.MULTILINE):
-        section = params
-        for key in place.replace("grids.toy", "run").replace("toy", "own").split("."):
-            section = section[key]
-        section |= yaml.load(addition)
-    yaml.dump(params, copy / "params.yaml")
+    ran = stages_run(dvc(copy, "repro", "summary"))
+    assert ran == ["plan", "train@mine/plain-1", "train@mine/tuned-1", "score", "summary"]
+    [claim] = pd.read_csv(copy / "reports/own/claims.csv").query("method == 'mine'").itertuples()
+    cider = pd.read_csv(copy / "reports/own/results.csv").query("split == 'test'")
+    cider = cider[cider["metric"] == "CIDEr"].set_index("variant")["value"]
+    assert abs(claim.difference - (cider["plain"] - cider["baseline"])) < 1e-3
+    assert claim.verdict in ("holds", "reversed", "inconclusive")
+    assert claim.claim in (copy / "reports/own/index.html").read_text()
 
-    stages = yaml.load(copy / "dvc.yaml")["stages"]
-    for name, method in {"rsfd": "rsfd", "hmn_scst": "hmn"}.items():
-        stages |= json.loads(json.dumps({name: stages[name]}).replace(method, "mine"))
-    yaml.dump({"stages": stages}, copy / "dvc.yaml")
-
-    installed = "env", f"PYTHONPATH={copy / 'src'}"
-    shell(copy, *installed, "dvc", "repro")
-    assert "mine plain + SCST" in (copy / "reports/own/index.html").read_text()
-    run = copy / "runs/own/models/mine/plain_scst-1"
+    run = copy / "runs/own/models/mine/tuned-1"
     first = json.loads((run / "test.json").read_bytes())[0]
     video = f"data/raw/own/videos/{first['image_id']}.mp4"
-    said = shell(copy, *installed, "vidlex", "caption", video, "--model", run, "--json")
+    said = shell(copy, "vidlex", "caption", video, "--model", run, "--json")
     assert first["caption"]
     assert json.loads(said)[0]["caption"] == first["caption"]

@@ -1,14 +1,12 @@
 """Ray is started only inside a network namespace of the test's own."""
 
-import json
 import shutil
 import subprocess
 import sys
 
 import pytest
 from loopback import ISOLATED
-from ruamel.yaml import YAML
-from small_project import ENV, ROOT, shell, stale
+from small_project import ENV, ROOT, copy_of, dvc, stages_run, study_file
 
 from vidlex.core.errors import VidlexError
 from vidlex.pipeline.cluster import joined
@@ -20,9 +18,7 @@ def isolated(project, tmp_path):
     pytest.importorskip("ray", reason="Ray is not installed; `make ray` adds it")
     if not shutil.which("unshare") or subprocess.run([*ISOLATED, "true"]).returncode:
         pytest.skip("this system refuses a network namespace, and Ray is not started without one")
-    copy = shutil.copytree(project, tmp_path / "copy", symlinks=True)
-    (copy / "runs/own/raw").unlink()
-    (copy / "runs/own/raw").symlink_to(copy / "data/raw/own")
+    copy = copy_of(project, tmp_path)
 
     def run(*command, **variables):
         variables["HOME"] = str(tmp_path)  # where Ray keeps its token
@@ -34,34 +30,29 @@ def isolated(project, tmp_path):
 
 def test_two_nodes_give_dvcs_results_despite_a_killed_worker_and_a_failing_run(project, isolated):
     copy, run = isolated
-    for made in ("runs/own/models", "runs/own/features", "reports", ".cache", ".dvc/cache"):
+    for made in ("runs", "studies/own/records", "reports", ".cache", ".dvc/cache"):
         shutil.rmtree(copy / made)
-    params = YAML(typ="safe").load(copy / "params.yaml")
-    params["run"] |= {"pages": [], "package": []}
-    sound = json.dumps(params)
-    params["variants"]["rsfd"]["broken"] = {"training": {"learning_rate": 10**30}}
-    params["run"]["variants"]["rsfd"].append("broken")
-    (copy / "params.yaml").write_text(json.dumps(params))
+    with study_file(copy) as study:
+        study["pages"] = ["ablation"]
+        study["methods"]["rsfd"]["variants"]["broken"] = {"training": {"learning_rate": 10**30}}
+        study["arms"].append("rsfd/broken")
 
     done = run(sys.executable, ROOT / "tests/two_nodes.py")
     assert "on 2 nodes, and one worker was killed" in done.stdout, done.stdout + done.stderr
-    assert "features@own, part 2 is done" in done.stdout
+    assert "features, part 2 is done" in done.stdout
     assert "Computing features for 0 of" in done.stdout
     assert done.returncode == 1
-    assert "1 of 9 failed" in done.stderr
-    assert "rsfd@own-broken-1: The loss diverged" in done.stderr
-    assert {name.split("@")[0] for name in stale(copy) - {"rsfd@own-broken-1"}} == {
-        "score",
-        "summary",
-    }
+    assert "1 of 11 failed" in done.stderr  # nine runs and two preparations
+    assert "train@rsfd/broken-1: The loss diverged" in done.stderr
 
     # On this machine alone, whatever cluster the environment names.
-    (copy / "params.yaml").write_text(sound)
-    shutil.rmtree(copy / "runs/own/models/rsfd/baseline-1")
-    done = run("vidlex", "sweep", RAY_ADDRESS="127.0.0.1:9")
+    with study_file(copy) as study:
+        study["arms"].remove("rsfd/broken")
+    (copy / "studies/own/records/rsfd/baseline-1.json").unlink()
+    done = run("vidlex", "sweep", "--study", "own", RAY_ADDRESS="127.0.0.1:9")
     assert done.returncode == 0, done.stdout + done.stderr
-    assert "rsfd@own-baseline-1 is done (1 of 1)" in done.stdout
-    assert "Running stage" not in shell(copy, "dvc", "repro")
+    assert "train@rsfd/baseline-1 is done (1 of 1)" in done.stdout
+    assert stages_run(dvc(copy, "repro")) == ["plan"]
     results = "reports/own/results.csv"
     assert (copy / results).read_text() == (project / results).read_text()
 
@@ -69,7 +60,7 @@ def test_two_nodes_give_dvcs_results_despite_a_killed_worker_and_a_failing_run(p
 def test_a_run_that_fits_no_machine_is_refused_and_no_port_is_open_to_others(isolated):
     script = """
 import pathlib, psutil, vidlex
-from vidlex.study.cluster import joined
+from vidlex.pipeline.cluster import joined
 with joined(None, 1, 0, pathlib.Path()):
     listening = [c.laddr.ip for c in psutil.net_connections() if c.status == "LISTEN"]
     print({address.removeprefix("::ffff:") for address in listening})

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from vidlex.commands.runs import extractors_of, open_run
+from vidlex.commands.runs import extractors_of, name_skipped, open_run
 from vidlex.core.device import best_device
 from vidlex.core.errors import SomeVideosFailed, VidlexError
 from vidlex.core.tasks import RETRIEVAL
@@ -43,6 +43,7 @@ def search(query: str, folder: str | Path, model: str | Path | None = None) -> l
     saved = weights.stat().st_mtime_ns if model and weights.exists() else 0
     library = _library(folder.resolve(), Path(model).resolve() if model else None, saved)
     scores = library.scores(words)
+    name_skipped({folder / name: why for name, why in library.index.skipped.items()})
     ranked = sorted(
         zip(library.index.rows, scores.tolist(), strict=True), key=lambda pair: -pair[1]
     )
