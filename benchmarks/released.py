@@ -13,7 +13,7 @@ from vidlex.core.vectors import unit
 from vidlex.models import best, hgr, hmn, rsfd, vltint
 from vidlex.models.best.objective import GradedLikelihood
 from vidlex.models.hgr.config import RankingConfig
-from vidlex.models.hgr.objective import Ranking, asker
+from vidlex.models.hgr.objective import Ranking, query_encoder
 from vidlex.models.vltint.config import ParagraphConfig
 from vidlex.models.vltint.objective import Story, Storytelling
 from vidlex.training.captioning import Likelihood
@@ -61,7 +61,9 @@ def hgr_objective(
     val = train[0][:8], train[1]
     graphs = {text: made_up_graph(text) for clip in train[0] for text in clip.captions}
     rng = np.random.default_rng(0)
-    ask = asker(model, graphs, lambda texts: rng.standard_normal((len(texts), 2048), np.float32))
+    ask = query_encoder(
+        model, graphs, lambda texts: rng.standard_normal((len(texts), 2048), np.float32)
+    )
     config = RankingConfig(easy_epochs=0)
     if plain:
         return PlainRanking(model, replace(config, captions_per_row=1), train, val, ask)

@@ -19,18 +19,15 @@ from ruamel.yaml import YAML
 
 ROOT, SIZES = Path(__file__).parents[1], (4_400, 44_000)
 PAGES = ["data", "long_tail", "examples"]
-STAGES = [
-    *("01_source", "02_prepare", "03_features", "04_frequency"),
-    *("05_train_rsfd --variant fad --seed 1", "13_score"),
-    *(f"14_report_{page} --export" for page in ("index", *PAGES)),
-]
+STEPS = ["source", "audit", "features", "vocabulary", "train/rsfd/fad-1", "score", "summary"]
+COMMANDS = ["plan", *(f"stage {step}" for step in STEPS), *(f"stage page/{page}" for page in PAGES)]
 GALLERY = """
 import numpy as np, torch
 from inputs import random_features
 from released import hgr_objective
 from vidlex.models.hgr.gallery import Gallery
 from vidlex.models.hgr.model import Queries
-from vidlex.training.ranking import frame_blocks
+from vidlex.training.retrieval import frame_blocks
 objective = hgr_objective(torch.device("cpu"))
 model, captions = objective.model, (objective.queries.captions * 6)[:59_800]
 del objective
@@ -50,13 +47,14 @@ def lay_out(project: Path, count: int) -> None:
     with h5py.File(data / "frames.h5", "w") as file:
         for clip in clips:
             file[clip.id] = rng.standard_normal((8, 768), np.float32).astype(np.float16)
-    params = YAML(typ="safe").load(ROOT / "params.yaml")
-    training = {"epochs": 1, "batch_size": 256, "beam": 3}
-    rsfd = {"streams": ["frames"], "model": {"width": 32, "heads": 2}, "training": training}
-    params["studies"]["own"] |= {"features": {"frames": {"file": "frames.h5"}}}
-    params["studies"]["own"] |= {"methods": {"rsfd": rsfd}}
-    params["run"] = params["grids"]["own"] | {"seeds": [1], "variants": {"rsfd": ["fad"]}}
-    params["run"]["pages"] = PAGES
+    params = YAML(typ="safe").load(ROOT / "studies/own/params.yaml")
+    params |= {"root": ".", "features": {"frames": {"file": "frames.h5"}}}
+    params |= {"seeds": [1], "arms": ["rsfd/fad"], "pages": PAGES}
+    params["methods"]["rsfd"] |= {
+        "streams": ["frames"],
+        "model": {"width": 32, "heads": 2},
+        "training": {"epochs": 1, "batch_size": 256, "beam": 3},
+    }
     (project / "params.yaml").write_text(json.dumps(params))
 
 
@@ -79,9 +77,9 @@ if __name__ == "__main__":
             # In a process of its own, since a child starts with its parent's peak memory.
             script = f"import scale; scale.lay_out(scale.Path({folder!r}), {count})"
             subprocess.run([sys.executable, "-c", script], cwd=ROOT / "benchmarks", check=True)
-            for name, *options in map(str.split, STAGES):
-                command = [vidlex, "stage", f"notebooks/{name}.py", "--study", "own", *options]
-                results.append(cost(f"{name[3:]}, {count:,} clips", command, Path(folder)))
+            for command in COMMANDS:
+                name = f"{command.removeprefix('stage ')}, {count:,} clips"
+                results.append(cost(name, [vidlex, *command.split()], Path(folder)))
     name, command = "HGR, 2,990 videos by 59,800 captions", [sys.executable, "-c", GALLERY]
     results.append(cost(name, command, ROOT / "benchmarks"))
     (ROOT / "reports/scale.json").write_text(json.dumps(results, indent=1) + "\n")

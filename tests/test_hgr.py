@@ -12,7 +12,7 @@ from vidlex.models.hgr.frozen import FOCUS
 from vidlex.models.hgr.gallery import Gallery
 from vidlex.models.hgr.graph import Graph
 from vidlex.models.hgr.model import Queries, ranking_loss, softmax_loss
-from vidlex.models.hgr.objective import Ranking, asker
+from vidlex.models.hgr.objective import Ranking, query_encoder
 from vidlex.models.hgr.roles.spans import Labelled, Role
 from vidlex.models.hgr.text import Caption
 from vidlex.nn.matching import Frames, focused_scores, frozen_frames
@@ -99,7 +99,7 @@ def test_a_batch_marks_a_caption_as_right_for_every_clip_that_has_it(monkeypatch
     model = small_retriever(VOCABULARY)
     split = CLIPS, FEATURES
     objective = Ranking(
-        model, RankingConfig(batch_size=60), split, split, asker(model, GRAPHS, None)
+        model, RankingConfig(batch_size=60), split, split, query_encoder(model, GRAPHS, None)
     )
     monkeypatch.setattr(model, "losses", lambda *arguments: arguments[4])
     batches = objective.batches(0, np.random.default_rng(0))
@@ -124,7 +124,7 @@ def sentence_vectors(texts):
 def test_it_learns_to_retrieve(changes):
     model, split = small_retriever(VOCABULARY, **changes), (CLIPS, FEATURES)
     config = RankingConfig(epochs=20, batch_size=60, learning_rate=0.3 if model.space else 0.01)
-    objective = Ranking(model, config, split, split, asker(model, GRAPHS, sentence_vectors))
+    objective = Ranking(model, config, split, split, query_encoder(model, GRAPHS, sentence_vectors))
     history = fit(model, objective, config, 0, pretrained=True)
     assert history[0]["validation"] < 350 < 450 < max(row["validation"] for row in history)
 

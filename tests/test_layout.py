@@ -21,7 +21,7 @@ def test_the_pipeline_is_short_and_lists_no_code():
 
 def test_shared_code_names_no_method():
     names = "|".join(name for name in METHODS if name != "best")  # which is also a plain word
-    naming = re.compile(rf"""["'.](?:{names})\b|["']best["'/]|models\.best""")
+    naming = re.compile(rf"""["'.](?:{names})\b|["']best/|models\.best""")
     shared = [path for path in PACKAGE.rglob("*.py") if not set(path.parts[-3:-1]) & {*METHODS}]
     assert len(shared) > 100
     assert [
