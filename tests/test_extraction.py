@@ -13,6 +13,7 @@ from vidlex.video import sampling
 from vidlex.video.decode import UnreadableVideo
 from vidlex.video.extraction import Extraction
 from vidlex.video.extractors.scene import scene
+from vidlex.video.identity import differences
 from vidlex.video.store import FeatureStore
 from vidlex.video.stream import Stream
 
@@ -117,3 +118,24 @@ def test_a_store_from_a_later_release_is_refused(tmp_path):
     index.write_text(json.dumps(json.loads(index.read_text()) | {"format": 9}))
     with pytest.raises(VidlexError, match="has format 9"):
         FeatureStore(index.parent)
+
+
+def test_a_store_of_format_1_opens_with_the_same_values(tmp_path):
+    recipe = {"extractor": "scene", "model": None, "frames": 8, "imported": None}
+    index = {
+        "format": 1,
+        "recipe": recipe | {"revision": 1},
+        "columns": {
+            "features": {"dtype": "<f2", "shape": [2]},
+            "position": {"dtype": "<f8", "shape": []},
+        },
+        "counts": {"a": 2, "b": 1},
+    }
+    (tmp_path / "index.json").write_text(json.dumps(index))
+    np.array([[1, 2], [3, 4], [5, 6.5]], "<f2").tofile(tmp_path / "features.bin")
+    np.array([0.25, 0.75, 0.5], "<f8").tofile(tmp_path / "position.bin")
+    store = FeatureStore(tmp_path)
+    assert store["a"]["position"].tolist() == [0.25, 0.75]
+    assert store["b"]["features"].tolist() == [[5, 6.5]]
+    assert store.recipe == recipe | {"identity": None}
+    assert differences(store.recipe) == []
