@@ -44,7 +44,13 @@ env: .conda/.ready
 # new one is built, and comes back if that fails or is interrupted.
 ASIDE := .conda-rebuild
 RESTORE := if [ -e $(ASIDE)/building ]; then \
-  rm -rf .conda && { [ ! -e $(ASIDE)/old ] || mv $(ASIDE)/old .conda; } && rm -r $(ASIDE); fi
+  rm -rf .conda && { [ ! -e $(ASIDE)/old ] || mv $(ASIDE)/old .conda; } && rm -rf $(ASIDE); fi
+
+# spaCy's English model is not on PyPI, and conda-forge has it only beside a spaCy for an older
+# Python. It is plain data, so it is installed apart and copied in.
+ADD_SPACY_MODEL := "$(CONDA)" create --yes --quiet --prefix "$(CURDIR)/$(ASIDE)/spacy" \
+  --override-channels --channel conda-forge spacy-model-en_core_web_sm=3.8.0 && \
+  cp -R $(ASIDE)/spacy/lib/python3.??/site-packages/en_core_web_sm* .conda/lib/python3.??/site-packages
 
 .PRECIOUS: .conda/.ready
 .conda/.ready: environment.yml pyproject.toml
@@ -57,6 +63,7 @@ RESTORE := if [ -e $(ASIDE)/building ]; then \
 	@echo "Building the environment in .conda"
 	@trap '$(RESTORE)' EXIT; trap 'exit 1' HUP INT TERM; \
 	  "$(CONDA)" env create --yes --quiet --prefix "$(ENV)" --file environment.yml && \
+	  $(ADD_SPACY_MODEL) && \
 	  "$(ENV)/bin/python" -m pip install --quiet --no-deps --editable . && \
 	  install -d .conda/share/jupyter/lab/settings && \
 	  cp notebooks/lab-settings.json .conda/share/jupyter/lab/settings/overrides.json && \

@@ -1,5 +1,6 @@
 """What a person waits for, in seconds. There is no peer, only a budget."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -52,9 +53,15 @@ def _query(folder: Path) -> float:
     return median(found[1:])
 
 
+def _only_plan_is_due() -> bool:
+    subprocess.run(["dvc", "repro", "plan"], check=True, capture_output=True)
+    status = subprocess.run(["dvc", "status", "--json", "dvc.yaml"], capture_output=True)
+    return list(json.loads(status.stdout)) == ["plan"]
+
+
 def _waits(folder: Path) -> Iterator[tuple[str, float, float]]:
     yield "vidlex --help", _seconds(BIN / "vidlex", "--help"), 0.5
-    if shutil.which("dvc") and not subprocess.run(["dvc", "status", "--quiet"]).returncode:
+    if shutil.which("dvc") and _only_plan_is_due():
         yield "dvc repro with nothing to do", _seconds("dvc", "repro"), 5
 
     command = BIN / "vidlex", "caption", made_up_video(folder / "a.mp4", 0)

@@ -6,7 +6,7 @@ import pytest
 import torch
 from support import captioner_data, small_captioner, targets_of, vocabulary_of
 
-from vidlex.models.hmn.inspection import query_likeness
+from vidlex.models.hmn.method import query_likeness
 from vidlex.models.hmn.model import match_nouns
 from vidlex.text.embedding import physical, sentence_encoder
 from vidlex.text.phrases import parse

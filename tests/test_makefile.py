@@ -8,7 +8,8 @@ import pytest
 from small_project import ROOT
 
 CONDA = """#!/bin/sh
-mkdir -p .conda/bin && echo "$BUILD" > .conda/build
+[ "$1" = create ] && exec mkdir -p "$5/lib/python3.12/site-packages/en_core_web_sm"
+mkdir -p .conda/bin .conda/lib/python3.14/site-packages && echo "$BUILD" > .conda/build
 printf '#!/bin/sh\\n' > .conda/bin/python
 printf '#!/bin/sh\\necho "dvc ran in $PWD"\\n' > .conda/bin/dvc
 chmod +x .conda/bin/*

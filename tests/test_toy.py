@@ -13,7 +13,8 @@ from vidlex.data.toy.render import render
 from vidlex.data.toy.story import Happening, Story, Thing, draw_story
 from vidlex.data.toy.world import ACTIONS, COLOURS, KINDS, SCENES
 from vidlex.video.decode import VideoFile
-from vidlex.video.handmade import blobs, scene
+from vidlex.video.extractors.blobs import blobs
+from vidlex.video.extractors.scene import scene
 
 
 def contents(folder):

@@ -47,7 +47,7 @@ def with_shuffled_video(captions: Sequence[str], seed: int) -> list[str]:
     cycle = np.random.default_rng(seed).permutation(len(captions))
     donors = np.empty_like(cycle)
     donors[cycle] = np.roll(cycle, 1)
-    return [captions[donor] for donor in donors]
+    return [captions[donor] for donor in donors.tolist()]
 
 
 def constant_paragraph(train: Sequence[Sequence[Clip]], rng: np.random.Generator) -> list[str]:

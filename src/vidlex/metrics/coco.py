@@ -34,9 +34,6 @@ def scorers(language: Language) -> str:
     return f"{meteor}, CIDEr-D with frequencies from the scored references, all times 100"
 
 
-SIGNATURE = signature()
-
-
 def coco_measures(
     systems: Sequence[Sequence[str]], references: Sequence[Sequence[str]]
 ) -> list[dict[str, Measure]]:

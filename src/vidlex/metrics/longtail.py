@@ -37,7 +37,9 @@ class LongTail:
     def __call__(self, captions: Sequence[str]) -> dict[str, Measure]:
         tokens = [tokenize(text) for text in captions]
         said = self._by_class(map(set, tokens))
-        right = self._by_class(map(set.intersection, self._truths, tokens))
+        right = self._by_class(
+            truth & set(words) for truth, words in zip(self._truths, tokens, strict=True)
+        )
         measures = {
             f"{name} {metric}": Measure(np.stack([right[:, n], total[:, n]], -1), percentage)
             for n, name in enumerate(CLASSES)

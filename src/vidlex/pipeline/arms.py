@@ -44,7 +44,7 @@ class Arm:
     streams: list[str]
     model: Any  # the method's `Config`
     training: Any  # its `Training`, or a `SelfCriticalConfig` where `tuned`
-    origin: "Arm | None" = None  # whose weights it starts from
+    origin: Arm | None = None  # whose weights it starts from
     trains: bool = True  # False if it only decodes those in another way
     tuned: bool = False  # whether its weights have had self-critical training
 

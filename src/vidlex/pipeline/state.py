@@ -108,6 +108,6 @@ class State:
 def _read(path: Path) -> dict[str, str]:
     try:
         fields: dict[str, str] = json.loads(path.read_bytes())
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return {}
     return fields

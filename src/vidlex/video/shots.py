@@ -4,6 +4,7 @@ from itertools import pairwise
 from pathlib import Path
 
 import av
+import av.filter
 
 from vidlex.video.decode import VideoFile
 

@@ -5,7 +5,6 @@ from typing import Any
 
 from vidlex.video.extractor import EXTRACTORS, Kind, kind_of
 
-DETECTORS = tuple(name for name, kind in EXTRACTORS.items() if kind.detects)
 MAX_FRAMES = 128
 
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from os.path import commonprefix
+from itertools import takewhile
 from pathlib import Path
 
 from vidlex.core.errors import VidlexError, some
@@ -55,7 +55,8 @@ def folder_splits(videos: Collection[str], media: MediaIndex, notes: list[str]) 
     # An absolute path is left only where no file matched it. A folder that all such paths share,
     # as /home/dev might be, is no split.
     absolute = list(filter(is_absolute, videos))
-    shared = len(commonprefix([folders[video][0] for video in absolute]))
+    levels = zip(*(folders[video][0] for video in absolute), strict=False)
+    shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
     for video in absolute:
         folders[video] = [folders[video][0][shared:]]
 

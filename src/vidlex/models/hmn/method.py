@@ -37,14 +37,18 @@ class Method(CaptionMethod):
         return Likelihood(model, training, train, val, targets.supervisor(data.device))
 
     def diagnose(self, model: Model, data: StudyData) -> dict[str, Any]:
-        """The mean cosine between two different entity queries' guesses at one clip."""
         if "entity" not in model.config.levels or model.config.queries < 2:
             return {}
         train = data.clips["train"]
         [features] = ClipFeatures.load(data.stores, data.device, train[:: len(train) // SAMPLE + 1])
-        guesses = entity_guesses(model, features).cpu()
-        different = ~torch.eye(guesses.shape[1], dtype=torch.bool)
-        return {"query likeness": round((guesses @ guesses.mT)[:, different].mean().item(), 4)}
+        return {"query likeness": round(query_likeness(model, features), 4)}
+
+
+def query_likeness(model: Model, features: ClipFeatures) -> float:
+    """The mean cosine between two different entity queries' guesses at one clip."""
+    guesses = entity_guesses(model, features).cpu()
+    different = ~torch.eye(guesses.shape[1], dtype=torch.bool)
+    return (guesses @ guesses.mT)[:, different].mean().item()
 
 
 @torch.inference_mode()
