@@ -6,6 +6,7 @@ channels:
 dependencies:
   - python=3.14  # h5py and Ray have no build for 3.15 yet
   - openjdk=17
+  - ffmpeg=9.0.2  # the tests make videos with it
   - pip
   - pip:
       # Models and features
