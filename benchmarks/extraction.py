@@ -27,7 +27,7 @@ def made_up_video(path: Path, seed: int, seconds: int = 10) -> Path:
     scene = np.asarray(Image.fromarray(colours).resize((320 + 60 * seconds, 240)))
     with av.open(str(path), "w") as container:
         stream = container.add_stream("libx264", rate=30, options={"preset": "veryfast"})
-        stream.width, stream.height = 320, 240
+        stream.cctx.width, stream.cctx.height = 320, 240
         for left in range(0, 60 * seconds, 2):
             frame = av.VideoFrame.from_ndarray(scene[:, left : left + 320].copy(), format="rgb24")
             container.mux(stream.encode(frame))

@@ -33,10 +33,10 @@ def write_video(
     path.parent.mkdir(parents=True, exist_ok=True)
     with av.open(str(path), "w", options=settings.get("container")) as container:
         stream = container.add_stream(codec, rate=10, options=settings.get("options"))
-        stream.height, stream.width = frames[0].shape[:2]
-        stream.pix_fmt = pix_fmt
+        stream.cctx.height, stream.cctx.width = frames[0].shape[:2]
+        stream.cctx.pix_fmt = pix_fmt
         if codec == "mpeg4":  # its default quality blurs the frames' numbers
-            stream.codec_context.qmin = stream.codec_context.qmax = 1
+            stream.cctx.qmin = stream.cctx.qmax = 1
         if "rotation" in settings:
             stream.set_display_rotation(settings["rotation"])
         for number, pixels in enumerate(frames):

@@ -31,4 +31,6 @@ def test_predictions_score_again_to_the_results(real, path):
     references = real / study / REFERENCES[study]
     scores = vidlex.score(path, references, subset=True, paragraph=method == "vltint")
     stored = rows[rows["variant"] == path.stem].set_index("metric")["value"]
-    assert stored[list(scores)].to_dict() == pytest.approx(scores, abs=1e-4)
+    # Version 0.1.0 joined UCA's reference sentences in the file's order, not in that of time.
+    tolerance = 0.03 if study == "uca" else 1e-4
+    assert stored[list(scores)].to_dict() == pytest.approx(scores, abs=tolerance)

@@ -31,6 +31,7 @@ def test_one_file_and_a_few_lines_end_with_a_verdict(project, tmp_path):
     run = copy / "runs/own/models/mine/tuned-1"
     first = json.loads((run / "test.json").read_bytes())[0]
     video = f"data/raw/own/videos/{first['image_id']}.mp4"
-    said = shell(copy, "vidlex", "caption", video, "--model", run, "--json")
+    installed = {"PYTHONPATH": str(copy / "src")}
+    said = shell(copy, "vidlex", "caption", video, "--model", run, "--json", **installed)
     assert first["caption"]
     assert json.loads(said)[0]["caption"] == first["caption"]

@@ -40,8 +40,9 @@ def test_only_changed_files_are_indexed_again(folder, run, monkeypatch):
 
     shutil.copy(folder / "2.mp4", folder / "1.mp4")
     (folder / "0.mp4").unlink()
+    write_video(folder / "sub/3.mp4", noise(3, 9))
     after = {r["video"]: r["score"] for r in vidlex.search("a dog runs", folder, run)}
-    assert read[4:] == ["1.mp4"]
+    assert read[4:] == ["3.mp4"]  # the content of 1.mp4 is known
     assert set(after) == {str(folder / name) for name in ("1.mp4", "2.mp4", "sub/3.mp4")}
     assert after[str(folder / "1.mp4")] == pytest.approx(after[str(folder / "2.mp4")])
 

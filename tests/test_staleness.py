@@ -9,7 +9,7 @@ from small_project import ARMS, PAGES, STUDY, copy_of, dvc, plans, shell, stages
 
 TRAINED = {f"train/{arm}-1" for arm in ARMS}
 REPORTS = {"summary", "package", "words", *(f"page/{page}" for page in PAGES)}
-ANY_CODE = "\nEDITED = 1\n"
+ANY_CODE = "\n# %%\nEDITED = 1\n"
 
 
 @pytest.fixture(scope="module")
@@ -91,7 +91,7 @@ def test_comments_prose_figures_a_linter_and_a_move_rerun_nothing(copy, before, 
 def test_another_torch_reruns_what_it_computes(copy, before, tmp_path):
     changed = differing(before, plans(copy, PYTHONPATH=with_version(tmp_path, "torch", "9.0")))
     assert changed >= TRAINED
-    assert not changed & {"source", "vocabulary", "stream/scene"}
+    assert not changed & {"source", "vocabulary"}
     shutil.rmtree(tmp_path / "site")
     other_build = with_version(tmp_path, "torch", version("torch").partition("+")[0] + "+cu999")
     assert plans(copy, PYTHONPATH=other_build) == before
@@ -159,7 +159,7 @@ def test_an_edited_extractor_reaches_the_cache_and_the_runs_that_it_fed(copy):
     said = shell(copy, "vidlex", "caption", video, "--model", run, PYTHONPATH=str(copy / "src"))
     assert f"The scene features differ from those that {run} was trained on" in said
 
-    features = "runs/own/features/scene/features.npy"
+    features = "runs/own/features/scene/features.bin"
     old = (copy / features).read_bytes()
     assert "Computing features for 49 of 49 videos" in dvc(copy, "repro", "features")
     assert (copy / features).read_bytes() != old

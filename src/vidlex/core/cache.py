@@ -73,7 +73,7 @@ class Cache:
     def _database(self) -> Iterator[sqlite3.Connection]:
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            with closing(sqlite3.connect(self.path, WAIT_FOR_OTHERS)) as database, database:
+            with closing(sqlite3.connect(self.path, timeout=WAIT_FOR_OTHERS)) as database, database:
                 database.execute("create table if not exists entries (key text primary key, value)")
                 yield database
         except (sqlite3.Error, OSError, safetensors.SafetensorError) as error:

@@ -21,11 +21,8 @@ def with_repeats_marked(sentences: Sequence[str]) -> list[Markup]:
             seen.add(gram)
         pieces: list[tuple[str, str | None]] = []
         for again, run in groupby(zip(words, repeated, strict=True), lambda pair: pair[1]):
-            pieces += [
-                (" ".join(word for word, _ in run), "repeat" if again else None),
-                (" ", None),
-            ]
-        marked.append(blocks.marked(pieces))
+            pieces += [(" ", None), (" ".join(w for w, _ in run), "repeat" if again else None)]
+        marked.append(blocks.marked(pieces[1:]))
     return marked
 
 

@@ -92,17 +92,17 @@ class VideoFile:
             raise UnreadableVideo(self.path, NO_VIDEO_STREAM)
         self._stream = stream
         # Threads cost more to start than a few small frames do to decode.
-        pixels = self._stream.width * self._stream.height
+        pixels = self._stream.cctx.width * self._stream.cctx.height
         large = pixels > 640 * 480 or pixels * self._stream.frames > 10_000_000
-        self._stream.codec_context.thread_count = 0 if large else 1
-        self._stream.thread_type = "AUTO"
+        self._stream.cctx.thread_count = 0 if large else 1
+        self._stream.cctx.thread_type = "AUTO"
 
     def _index(self) -> None:
         stream = self._stream
-        if stream.width * stream.height > MAX_PIXELS:
+        if stream.cctx.width * stream.cctx.height > MAX_PIXELS:
             raise UnreadableVideo(self.path, f"frames are over the limit of {MAX_PIXELS:,} pixels")
         # AVI stores no presentation times, so reordered frames can only be counted from the start.
-        self._counted = self._container.format.name == "avi" and stream.codec_context.has_b_frames
+        self._counted = self._container.format.name == "avi" and stream.cctx.has_b_frames
         ticks, keys, last, untimed = array("q"), array("q"), (0, 0), 0
         for packet in frame_packets(self._container, stream):
             tick = packet.dts if self._counted or packet.pts is None else packet.pts

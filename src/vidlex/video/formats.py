@@ -24,7 +24,7 @@ def video_stream(container: av.container.InputContainer) -> av.VideoStream | Non
     """The first that is not cover art, if FFmpeg can decode it."""
     cover_art = av.stream.Disposition.attached_pic
     streams = [s for s in container.streams.video if not s.disposition & cover_art]
-    return streams[0] if streams and streams[0].codec_context is not None else None
+    return streams[0] if streams and streams[0].cctx is not None else None
 
 
 @cache

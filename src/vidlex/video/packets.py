@@ -21,7 +21,7 @@ def frame_packets(
     container: av.container.InputContainer, stream: av.VideoStream
 ) -> Iterator[av.Packet]:
     """The packets that hold a frame to show. Raises `Damaged` if the file is not whole."""
-    is_compressed = stream.codec_context.name not in UNCOMPRESSED
+    is_compressed = stream.cctx.name not in UNCOMPRESSED
     is_open_ended = container.format.name in OPEN_ENDED
     since_keyframe: list[av.Packet] = []
     last = None
@@ -55,10 +55,10 @@ def _is_zeros(packet: av.Packet) -> bool:
 
 def _ends_unfinished(stream: av.VideoStream, packets: list[av.Packet]) -> bool:
     """Whether the decoder has to patch up the last of these packets, which start at a keyframe."""
-    decoder = av.CodecContext.create(stream.codec_context.codec, "r")
+    decoder = av.CodecContext.create(stream.cctx.codec, "r")
     assert isinstance(decoder, av.VideoCodecContext)
-    decoder.extradata, decoder.thread_count = stream.codec_context.extradata, 1
-    decoder.width, decoder.height = stream.width, stream.height
+    decoder.extradata, decoder.thread_count = stream.cctx.extradata, 1
+    decoder.width, decoder.height = stream.cctx.width, stream.cctx.height
     patched: dict[int | None, bool] = {}
     for number, packet in enumerate(packets):
         packet.pts = number  # to know its frame again

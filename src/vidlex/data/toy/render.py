@@ -49,7 +49,7 @@ def render(story: Story, rng: Random, path: Path) -> None:
         options = {"preset": "ultrafast", "crf": "16", "threads": "1"}
         stream = container.add_stream("libx264", rate=RATE, options=options)
         assert isinstance(stream, av.VideoStream)
-        stream.width = stream.height = SIDE
+        stream.cctx.width = stream.cctx.height = SIDE
         scaler = av.video.reformatter.VideoReformatter()
         for image in paint(story, rng):
             frame = scaler.reformat(av.VideoFrame.from_image(image), format="yuv420p", threads=1)
