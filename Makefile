@@ -18,7 +18,7 @@ else
 endif
 
 test: env
-	$(RUN) pytest
+	$(RUN) OMP_NUM_THREADS=1 pytest --numprocesses 2 --dist loadgroup
 
 lint: env
 	$(RUN) ruff check .

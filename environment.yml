@@ -42,6 +42,7 @@ dependencies:
       - pooch==1.9.0
       # Checks
       - pytest==9.2.0
+      - pytest-xdist==3.9.0
       - hypothesis==6.179.0
       - ruff==0.17.9
       - mypy==2.5.0

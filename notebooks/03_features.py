@@ -13,7 +13,7 @@ study = "toy"
 
 # %%
 from vidlex.core.corpus import Corpus
-from vidlex.data.splits import require_splits
+from vidlex.data.minimum import require_splits
 from vidlex.pipeline.stage import Stage
 from vidlex.video.extraction import Extraction
 from vidlex.video.stream import Stream

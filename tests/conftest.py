@@ -10,6 +10,14 @@ settings.load_profile("seeded")
 DATA = os.environ.get("VIDLEX_DATA") and ROOT / os.environ["VIDLEX_DATA"]
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """The tests of the small project stay in one process, so that it is built once."""
+    for item in items:
+        if "project" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group("project"))
+
+
 @pytest.fixture(scope="session")
 def project(tmp_path_factory):
     return build(tmp_path_factory.mktemp("a project"))

@@ -11,8 +11,8 @@ import vidlex
 from vidlex.core.corpus import Corpus, Event, Video
 from vidlex.data.audit import audit
 from vidlex.data.layouts import read_corpus
+from vidlex.data.minimum import require_splits
 from vidlex.data.source import Source
-from vidlex.data.splits import require_splits
 from vidlex.video.imported import ImportedFeatures
 
 TABLE = """video,caption,split,start,end

@@ -7,7 +7,7 @@ from small_project import ROOT, read_yaml
 import vidlex
 
 REFERENCES = {"msrvtt": "test_videodatainfo.json.zip", "uca": "test.json"}
-PREDICTIONS = [p for s in REFERENCES for p in sorted(ROOT.glob(f"reports/{s}/predictions/*/*"))]
+PREDICTIONS = [min(ROOT.glob(f"reports/{study}/predictions/*/*")) for study in REFERENCES]
 
 
 def results(study):

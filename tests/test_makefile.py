@@ -18,7 +18,7 @@ case "$BUILD" in failing) exit 1 ;; killed) kill -KILL $PPID ;; esac
 
 
 @pytest.fixture
-def project(tmp_path):
+def checkout(tmp_path):
     folder = tmp_path / "my project"
     (folder / "notebooks").mkdir(parents=True)
     names = "Makefile", "environment.yml", "pyproject.toml", "params.yaml", "dvc.yaml"
@@ -29,44 +29,44 @@ def project(tmp_path):
     return folder
 
 
-def make(project, *arguments, build="first"):
+def make(checkout, *arguments, build="first"):
     variables = {"PATH": os.environ["PATH"], "BUILD": build}
     command = ["make", "CONDA=./conda", *arguments]
-    return subprocess.run(command, cwd=project, env=variables, capture_output=True, text=True)
+    return subprocess.run(command, cwd=checkout, env=variables, capture_output=True, text=True)
 
 
-def rebuild(project, build):
-    return make(project, "--assume-new=environment.yml", "env", build=build)
+def rebuild(checkout, build):
+    return make(checkout, "--assume-new=environment.yml", "env", build=build)
 
 
-def test_a_folder_that_it_did_not_make_is_kept(project):
-    (project / ".conda").mkdir()
-    (project / ".conda/mine").write_text("kept")
-    done = make(project)
+def test_a_folder_that_it_did_not_make_is_kept(checkout):
+    (checkout / ".conda").mkdir()
+    (checkout / ".conda/mine").write_text("kept")
+    done = make(checkout)
     assert done.returncode
     assert "was not made by this Makefile" in done.stderr
-    assert [(p.name, p.read_text()) for p in (project / ".conda").iterdir()] == [("mine", "kept")]
+    assert [(p.name, p.read_text()) for p in (checkout / ".conda").iterdir()] == [("mine", "kept")]
 
 
-def test_a_failed_or_killed_rebuild_leaves_the_old_environment(project):
-    assert rebuild(project, "failing").returncode
-    assert not list(project.glob(".conda*"))
-    assert not rebuild(project, "first").returncode
-    assert rebuild(project, "killed").returncode
-    assert rebuild(project, "failing").returncode
-    assert (project / ".conda/build").read_text() == "first\n"
-    assert not rebuild(project, "second").returncode
-    assert (project / ".conda/build").read_text() == "second\n"
-    assert [path.name for path in project.glob(".conda*")] == [".conda"]
+def test_a_failed_or_killed_rebuild_leaves_the_old_environment(checkout):
+    assert rebuild(checkout, "failing").returncode
+    assert not list(checkout.glob(".conda*"))
+    assert not rebuild(checkout, "first").returncode
+    assert rebuild(checkout, "killed").returncode
+    assert rebuild(checkout, "failing").returncode
+    assert (checkout / ".conda/build").read_text() == "first\n"
+    assert not rebuild(checkout, "second").returncode
+    assert (checkout / ".conda/build").read_text() == "second\n"
+    assert [path.name for path in checkout.glob(".conda*")] == [".conda"]
 
 
-def test_a_study_runs_in_its_own_folder(project):
-    (project / "studies/pets").mkdir(parents=True)
-    (project / "studies/pets/params.yaml").write_text("name: pets")
-    assert f"dvc ran in {project}/studies/pets\n" in make(project, "study", "STUDY=pets").stdout
-    assert (project / "studies/pets/dvc.yaml").resolve() == project / "dvc.yaml"
+def test_a_study_runs_in_its_own_folder(checkout):
+    (checkout / "studies/pets").mkdir(parents=True)
+    (checkout / "studies/pets/params.yaml").write_text("name: pets")
+    assert f"dvc ran in {checkout}/studies/pets\n" in make(checkout, "study", "STUDY=pets").stdout
+    assert (checkout / "studies/pets/dvc.yaml").resolve() == checkout / "dvc.yaml"
     for default in ([], ["STUDY=toy"]):
-        assert f"dvc ran in {project}\n" in make(project, "study", *default).stdout
-    done = make(project, "study", "STUDY=pest")
+        assert f"dvc ran in {checkout}\n" in make(checkout, "study", *default).stdout
+    done = make(checkout, "study", "STUDY=pest")
     assert "There is no studies/pest/params.yaml" in done.stderr
     assert "dvc ran" not in done.stdout

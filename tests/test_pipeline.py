@@ -42,7 +42,9 @@ def test_a_second_run_only_plans_and_dvc_shows_results(project, monkeypatch):
     [cider] = table.query("metric == 'CIDEr'")["value"]
     rows = dvc(project, "metrics", "show").splitlines()
     assert [f"{cider:.1f}"] == [row.split()[1] for row in rows if "rsfd-both.json" in row]
-    plots = json.loads(dvc(project, "plots", "show", "--json", "../../runs/own/scores/curves.csv"))["data"]
+    plots = json.loads(dvc(project, "plots", "show", "--json", "../../runs/own/scores/curves.csv"))[
+        "data"
+    ]
     [[curves]] = [plot for name, plot in plots.items() if name.endswith("own/scores/curves.csv")]
     assert {point["variant"] for point in curves["content"]["data"]["values"]} >= {"hmn/full_scst"}
 

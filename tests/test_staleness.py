@@ -55,6 +55,7 @@ def with_version(folder, package, number):
         ("src/vidlex/metrics/cider.py", runs_of("rsfd", "hmn", "best", "vltint"), {"score"}),
         ("src/vidlex/video/extractors/regions.py", runs_of("hmn", "vltint"), {"features"}),
         ("src/vidlex/video/decode.py", TRAINED, {"audit", "features", "stream/scene"}),
+        ("src/vidlex/data/splits.py", set(), {"audit"}),
         ("src/vidlex/plots/figures.py", set(), {"summary"}),
         ("src/vidlex/report/templates/page.css", set(), {"summary", "page/data"}),
         ("src/vidlex/models/rsfd/about.py", set(), {"summary"}),

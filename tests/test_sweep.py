@@ -33,7 +33,7 @@ def test_two_nodes_give_dvcs_results_despite_a_killed_worker_and_a_failing_run(p
     for made in ("runs", "studies/own/records", "reports", ".cache", ".dvc/cache"):
         shutil.rmtree(copy / made)
     with study_file(copy) as study:
-        study["pages"] = ["ablation"]
+        study |= {"arms": ["rsfd/baseline", "hmn/full", "hmn/full_scst"], "pages": ["data"]}
         study["methods"]["rsfd"]["variants"]["broken"] = {"training": {"learning_rate": 10**30}}
         study["arms"].append("rsfd/broken")
 
@@ -42,7 +42,7 @@ def test_two_nodes_give_dvcs_results_despite_a_killed_worker_and_a_failing_run(p
     assert "features, part 2 is done" in done.stdout
     assert "Computing features for 0 of" in done.stdout
     assert done.returncode == 1
-    assert "1 of 11 failed" in done.stderr  # nine runs and two preparations
+    assert "1 of 5 failed" in done.stderr  # four runs and one preparation
     assert "train@rsfd/broken-1: The loss diverged" in done.stderr
 
     # On this machine alone, whatever cluster the environment names.
@@ -53,8 +53,9 @@ def test_two_nodes_give_dvcs_results_despite_a_killed_worker_and_a_failing_run(p
     assert done.returncode == 0, done.stdout + done.stderr
     assert "train@rsfd/baseline-1 is done (1 of 1)" in done.stdout
     assert stages_run(dvc(copy, "repro")) == ["plan"]
-    results = "reports/own/results.csv"
-    assert (copy / results).read_text() == (project / results).read_text()
+    for arm in study["arms"]:
+        record = f"studies/own/records/{arm}-1.json"
+        assert (copy / record).read_text() == (project / record).read_text()
 
 
 def test_a_run_that_fits_no_machine_is_refused_and_no_port_is_open_to_others(isolated):

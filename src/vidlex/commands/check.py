@@ -12,8 +12,9 @@ from vidlex.core.errors import VidlexError, some
 from vidlex.data.audit import audit, keep_available
 from vidlex.data.documents import files_in
 from vidlex.data.layouts import detect_layout, read_annotations
+from vidlex.data.minimum import require_splits
 from vidlex.data.source import Source
-from vidlex.data.splits import require_splits, split_and_audit
+from vidlex.data.splits import split_and_audit
 from vidlex.video.imported import ImportedFeatures
 
 SAMPLE = 20  # arrays that show whether a file or folder holds features

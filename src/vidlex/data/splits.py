@@ -28,11 +28,11 @@ from pathlib import Path
 from vidlex.core.corpus import SPLITS, Corpus, Video
 from vidlex.core.errors import VidlexError
 from vidlex.core.files import read_versioned, write_json
+from vidlex.data.minimum import MIN_CLIPS, require_splits
 from vidlex.data.names import parse_name
 
 FORMAT = 1
 HELD_OUT = 0.15  # for validation, and as much again for test
-MIN_CLIPS = 2  # in each split, since CIDEr is always 0 on one
 
 type Assignment = dict[str, str]
 """The split of each video that was drawn, by its file, or by its id if it has none."""
@@ -78,17 +78,6 @@ def split_and_audit(
             history[str(seed)] = dict(sorted((stored | assignment).items()))
         write_json(store, {"format": FORMAT, "seeds": dict(sorted(history.items()))}, indent=1)
     return corpus
-
-
-def require_splits(corpus: Corpus, store: Path | None = None) -> None:
-    for split, counts in corpus.coverage().items():
-        if counts["clips"] < MIN_CLIPS:
-            redraw = f" To draw all videos afresh, delete {store.name}." if store else ""
-            raise VidlexError(
-                f"The {split} split has {counts['clips']} usable clips, from "
-                f"{counts['listed videos']} listed videos, and needs {MIN_CLIPS}. Mend what the "
-                f"audit left out, or add videos.{redraw}"
-            )
 
 
 def _key(video: Video) -> str:
