@@ -174,7 +174,7 @@ def caption(
 @app.command()
 def describe(
     video: Path,
-    model: Annotated[Path, typer.Option(help="A VLTinT run's folder.")],
+    model: Annotated[Path, typer.Option(help="A paragraph model's run folder.")],
     events: Annotated[
         Path | None, typer.Option(help="Event times. By default, each shot is an event.")
     ] = None,
@@ -196,7 +196,7 @@ def search(
     query: str,
     folder: Path,
     model: Annotated[
-        Path | None, typer.Option(help="An HGR run's folder. By default, SigLIP 2 as it is.")
+        Path | None, typer.Option(help="A retrieval run's folder. By default, SigLIP 2.")
     ] = None,
     top: Annotated[int | None, typer.Option(min=1, help="Print only the best few.")] = None,
     as_json: Json = False,
@@ -207,8 +207,8 @@ def search(
 
 @app.command()
 def evaluate(
-    model: Annotated[Path, typer.Argument(help="An HGR run's folder.")],
-    study: Annotated[str, typer.Argument(help="A study whose features and graphs are built.")],
+    model: Annotated[Path, typer.Argument(help="A retrieval run's folder.")],
+    study: Annotated[str, typer.Argument(help="A study whose features and vocabulary are built.")],
     as_json: Json = False,
 ) -> None:
     """Test a retrieval run on the test clips of any study, such as another data set's."""

@@ -103,7 +103,7 @@ class Planner:
             text = json.dumps(plan, ensure_ascii=False, indent=1) + "\n"
             if not path.exists() or path.read_text(encoding="utf-8") != text:
                 write_text(path, text)
-        write_text(self.workspace.runs / "plan" / "snapshot.txt", planned_at)
+        write_text(self.workspace.runs / "snapshot.txt", planned_at)
 
         state = State(self.workspace)
         if not state.is_done("source"):  # generated videos may have been edited or deleted

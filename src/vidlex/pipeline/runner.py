@@ -15,7 +15,7 @@ from vidlex.pipeline.workspace import Workspace
 class Runner(State):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        path = workspace.runs / "plan" / "snapshot.txt"
+        path = workspace.runs / "snapshot.txt"
         self._planned_at = path.read_text(encoding="utf-8") if path.exists() else None
         self._rerun = f"Run `make study STUDY={workspace.name}`, or `dvc repro` in its folder."
 
