@@ -29,6 +29,8 @@ _LOADED_BY = {
     "transformers": ("torch", "tokenizers", "timm", "torchvision", "PIL"),
     "spacy": ("thinc", "en_core_web_sm"),
 }
+# Looking up any other such name takes a second.
+_INSTALLED_AS = {"PIL": "pillow", "spellchecker": "pyspellchecker"}
 
 
 class Code(TypedDict):
@@ -43,18 +45,18 @@ def code_of(modules: Iterable[str]) -> Code:
     """
     files: dict[str, str] = {}
     libraries: set[str] = set()
-    waiting, seen = list(modules), set()
+    waiting, seen, ours = list(modules), set(), _our_modules()
     while waiting:
         if (module := waiting.pop()) in seen:
             continue
         seen.add(module)
         top, parent = module.partition(".")[0], module.rpartition(".")[0]
-        if top != "vidlex" and not (SOURCES.name == "src" and _file_of(top)):
+        if top not in ours:
             libraries.add(top)
             continue
         if parent not in ("", "vidlex"):  # the top package only lists the commands
             waiting.append(parent)
-        if path := _file_of(module):
+        if path := ours.get(module):  # the name may also be that of a class or function
             package = module if path.stem == "__init__" else parent
             name = path.relative_to(SOURCES).as_posix()
             files[name], imported = analyse(path.read_bytes(), name, package)
@@ -88,15 +90,18 @@ def _is_docstring(statement: ast.stmt) -> bool:
     return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
 
 
-def _file_of(module: str) -> Path | None:
-    """None for a name that is a class or function, or belongs to a library."""
-    *folders, name = module.split(".")
-    folder = SOURCES.joinpath(*folders)
-    for path in (folder / name / "__init__.py", folder / f"{name}.py"):
-        # Where file names ignore letter case, the class Model must not find model.py.
-        if path.is_file() and name in {entry.stem for entry in folder.iterdir()}:
-            return path
-    return None
+def _our_modules() -> dict[str, Path]:
+    """The file of each module of vidlex and, in a project, of any other package in its src/."""
+    modules = {}
+    top = SOURCES if SOURCES.name == "src" else SOURCES / "vidlex"
+    for parent, folders, names in top.walk(follow_symlinks=True):
+        folders[:] = [name for name in folders if name.isidentifier() and name != "__pycache__"]
+        package = parent.parts[len(SOURCES.parts) :]
+        for name in names:
+            if name.endswith(".py"):
+                parts = package if name == "__init__.py" else (*package, name.removesuffix(".py"))
+                modules[".".join(parts)] = parent / name
+    return modules
 
 
 def _data_files(package: Path) -> Iterator[Path]:
@@ -121,7 +126,7 @@ def _versions(libraries: set[str]) -> dict[str, str]:
 def _version(library: str) -> str:
     """Without a build's suffix, such as +cu130, which only tells of the hardware."""
     try:
-        return metadata.version({"PIL": "pillow"}.get(library, library)).partition("+")[0]
+        return metadata.version(_INSTALLED_AS.get(library, library)).partition("+")[0]
     except metadata.PackageNotFoundError:  # it may be installed under another name
         names = metadata.packages_distributions().get(library, [])
         return " ".join(map(metadata.version, names)) or "not installed"
