@@ -42,3 +42,16 @@ def test_no_clip_at_all_is_a_fault(tmp_path):
     (tmp_path / "youcookii_annotations_trainval.json").write_text('{"database": {}}')
     report = vidlex.check(tmp_path)
     assert (report["usable"], report["problems"][0]["kind"]) == (False, "no usable clip")
+
+
+def test_a_sample_of_a_benchmark_is_usable_unless_its_own_faults_empty_a_split(tmp_path):
+    event = {"duration": 2, "timestamps": [[0, 1], [1, 2]], "sentences": ["a dog", "a cat"]}
+    for split in ("train", "val", "test"):
+        (tmp_path / f"{split}.json").write_text(json.dumps({f"{split}_video": event}))
+    write_video(tmp_path / "train_video.mp4")
+    report = vidlex.check(tmp_path)
+    assert report["usable"]
+    assert "Too few of its videos are here to train on. The val split" in report["notes"][-1]
+
+    (tmp_path / "val_video.mp4").write_text("not a video")
+    assert "The val split has 0 usable clips" in vidlex.check(tmp_path)["error"]

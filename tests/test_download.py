@@ -1,10 +1,12 @@
 import io
+import re
 import tarfile
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
 import pytest
+from small_project import shell
 from support import write_video
 
 import vidlex
@@ -66,3 +68,10 @@ def test_an_archive_cannot_write_outside_its_folder(tmp_path, site, link):
         download([f"{url}/a.tar"], tmp_path / "data")
     assert not (tmp_path / "escaped").exists()
     assert not (tmp_path / "data").exists()
+
+
+def test_a_hub_proxy_may_ask_for_a_timeout_of_years(site, tmp_path):
+    hub = {"HF_ENDPOINT": site[1], "HF_HUB_ETAG_TIMEOUT": "1500000000", "HF_HOME": str(tmp_path)}
+    script = "from vidlex.core.revisions import revision_of; revision_of('nobody/nothing')"
+    said = shell(tmp_path, "python", "-c", script, check=False, NO_PROXY="127.0.0.1", **hub)
+    assert re.search(r"Cannot load the model nobody/nothing: .*404", said)

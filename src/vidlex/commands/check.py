@@ -25,7 +25,7 @@ def check(folder: str | Path) -> dict[str, Any]:
 
     Returns its `layout`, the `counts` of each split after the audit, `notes`, and the `repairs`
     and `problems`, each with its `kind`, `item`, `action` and `detail`. If what is left is not
-    `usable` for a study, `error` says why.
+    `usable`, `error` says why.
     """
     folder = Path(folder)
     source = Source(detect_layout(folder), str(folder))
@@ -43,11 +43,13 @@ def check(folder: str | Path) -> dict[str, Any]:
         corpus.notes.append("The folder has no videos or features; only annotations were checked.")
     if not corpus.videos:
         corpus.findings.append(Finding("no usable clip", "the data set", "left out"))
-    error = None
-    try:
-        require_splits(corpus)
-    except VidlexError as too_small:
-        error = str(too_small)
+    error = _too_small(corpus)
+    if error and source.layout != "own" and corpus.videos:
+        # A sample of a benchmark is sound, and has its uses, if only absent videos keep it small.
+        whole = split_and_audit(listed, source.seed, lambda drawn: audit(drawn, folder, imported))
+        if not _too_small(whole):
+            corpus.notes.append(f"Too few of its videos are here to train on. {error}")
+            error = None
     return {
         "layout": source.layout,
         "usable": error is None,
@@ -57,6 +59,14 @@ def check(folder: str | Path) -> dict[str, Any]:
         "repairs": [vars(f) for f in corpus.findings if f.action == "repaired"],
         "problems": [vars(f) for f in corpus.findings if f.action != "repaired"],
     }
+
+
+def _too_small(corpus: Corpus) -> str | None:
+    try:
+        require_splits(corpus)
+    except VidlexError as error:
+        return str(error)
+    return None
 
 
 def _find_features(folder: Path, corpus: Corpus) -> list[ImportedFeatures]:

@@ -9,11 +9,13 @@ import transformers
 
 from vidlex.core.device import best_device, fast_dtype, keep_freed_memory
 from vidlex.core.errors import VidlexError
+from vidlex.core.revisions import limit_hub_timeout
 
 
 @contextmanager
 def loading(name: str) -> Iterator[None]:
     """Name the model in any failure, and hide the loader's lists of unused weights."""
+    limit_hub_timeout()
     verbosity = transformers.logging.get_verbosity()
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()

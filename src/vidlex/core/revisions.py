@@ -15,6 +15,7 @@ PINNED = {
 }
 CONFIG = "config.json"
 WEIGHTS = ("model.safetensors", "model.safetensors.index.json")  # in one file, or in shards
+LONGEST_WAIT = 86_400  # seconds, for the hub to answer
 
 
 def revision_of(name: str) -> str:
@@ -36,6 +37,13 @@ def require_model(name: str, revision: str | None = None) -> None:
         raise VidlexError(f"Cannot load the model {name}: it has no safetensors weights.")
 
 
+def limit_hub_timeout() -> None:
+    """Some hub proxies ask for an HF_HUB_ETAG_TIMEOUT of years, which overflows in its client."""
+    from huggingface_hub import constants
+
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, LONGEST_WAIT)
+
+
 def _folder_digest(folder: Path) -> str:
     files = []
     for parent, folders, names in folder.walk():
@@ -49,6 +57,7 @@ def _folder_digest(folder: Path) -> str:
 @cache  # so that one process never mixes two commits
 def _hub_commit(name: str, revision: str | None) -> str:
     """The hub's answer or, when it cannot be reached, that of the local cache."""
+    limit_hub_timeout()
     from huggingface_hub import hf_hub_download
 
     try:
