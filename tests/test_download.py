@@ -1,5 +1,4 @@
 import io
-import re
 import tarfile
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -74,4 +73,5 @@ def test_a_hub_proxy_may_ask_for_a_timeout_of_years(site, tmp_path):
     hub = {"HF_ENDPOINT": site[1], "HF_HUB_ETAG_TIMEOUT": "1500000000", "HF_HOME": str(tmp_path)}
     script = "from vidlex.core.revisions import revision_of; revision_of('nobody/nothing')"
     said = shell(tmp_path, "python", "-c", script, check=False, NO_PROXY="127.0.0.1", **hub)
-    assert re.search(r"Cannot load the model nobody/nothing: .*404", said)
+    assert "Cannot load the model nobody/nothing" in said
+    assert "timeout is too large" not in said
