@@ -41,6 +41,7 @@ def test_verdicts():
     assert verdict(results(0.05), "R@4") == ("reversed", "")  # lower is better
     assert verdict(results(0.005)) == ("inconclusive", "")
     assert verdict(results(1, videos=5)) == ("inconclusive", "")
+    assert np.isnan(results(1, videos=5).estimate("mine/new", "CIDEr", "mine/old").p)
 
 
 def test_a_claim_is_not_tested_without_two_models_that_differ():

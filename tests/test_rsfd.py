@@ -1,4 +1,5 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -6,9 +7,12 @@ import torch
 import torch.nn.functional as F
 from support import animal_clips, vocabulary_of
 
+from vidlex.core.corpus import Clip, Event, Video
 from vidlex.models import rsfd
+from vidlex.models.method import StudyData
+from vidlex.models.registry import find_method
 from vidlex.models.rsfd.diffusion import FrequencyDiffusion
-from vidlex.text.vocabulary import Vocabulary
+from vidlex.text.vocabulary import TextConfig, Vocabulary
 from vidlex.training.features import Reading
 from vidlex.training.packing import pack
 
@@ -141,3 +145,16 @@ def test_host_words_pair_the_classes():
     classes, hosts = VOCABULARY.classes["ratio"], build().host_words()
     assert set(hosts) == {word for word in classes if classes[word] == "LFT"} != set()
     assert {classes[host] for host in hosts.values()} == {"HFT"}
+
+
+@pytest.mark.parametrize(("captions", "idle"), [(1, True), (30, False)])
+def test_diffusion_says_when_no_word_is_rare(captions, idle):
+    """With one short caption a video, every word is a large share of its video's words."""
+    texts = [*["a dog runs"] * (captions - 1), "a dog trots"]
+    video = Video("dog", "train", [Event(texts)])
+    vocabulary = Vocabulary.build([text.split() for text in texts], TextConfig())
+    stores, clips = {"frames": SimpleNamespace(width=6)}, [Clip("dog", video, None, texts)]
+    data = StudyData({"train": clips}, stores, vocabulary, torch.device("cpu"), None, None)
+    method = find_method("rsfd")
+    model = method.build(method.Config(width=16, heads=2), data)
+    assert ("idle" in method.diagnose(model, data)) == idle

@@ -4,17 +4,15 @@ import math
 
 import numpy as np
 
-from vidlex.metrics.bootstrap import MIN_VIDEOS
-
 ALPHA = 0.05
 HOLDS, REVERSED, INCONCLUSIVE, NOT_TESTED = "holds", "reversed", "inconclusive", "not tested"
 
 
-def verdict(gain: float, p: float, videos: int) -> str:
+def verdict(gain: float, p: float) -> str:
     """Of the claim that `gain` is above 0. Correct `p` first, where several claims are made."""
     if math.isnan(gain):
         return NOT_TESTED
-    if videos < MIN_VIDEOS or not p <= ALPHA:
+    if math.isnan(p) or p > ALPHA:
         return INCONCLUSIVE
     return HOLDS if gain > 0 else REVERSED
 

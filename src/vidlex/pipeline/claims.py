@@ -44,7 +44,7 @@ def judge(claims: Sequence[Claim], results: Results) -> list[Judgement]:
         gain = -difference.value if claim.metric in LOWER_IS_BETTER else difference.value
         if math.isnan(gain) and not why:
             why = f"{claim.metric} is undefined here"
-        judgements.append(Judgement(claim, difference, verdict(gain, p, results.videos), why))
+        judgements.append(Judgement(claim, difference, verdict(gain, p), why))
     return judgements
 
 

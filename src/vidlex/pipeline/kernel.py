@@ -20,6 +20,10 @@ from vidlex.pipeline.notebook_code import parameters as declared_parameters
 from vidlex.pipeline.project import importing_from
 from vidlex.pipeline.workspace import STEP_KEY
 
+# By default torch's threads wait for each other by spinning. That saves a tenth on an idle machine,
+# and makes training over ten times slower as soon as another program wants a core.
+_BRIEF_SPINNING = {"GOMP_SPINCOUNT": "1000"}
+
 
 class ProjectKernel(AsyncKernelManager):
     """This interpreter, whatever kernels the user has installed, on sockets that need no port."""
@@ -34,7 +38,8 @@ class ProjectKernel(AsyncKernelManager):
             self.transport, self.ip = "ipc", f"{self._sockets.name}/kernel"
 
     async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
-        await super().start_kernel(**options | {"env": importing_from() | self.variables})
+        environment = _BRIEF_SPINNING | importing_from() | self.variables
+        await super().start_kernel(**options | {"env": environment})
 
 
 def execute(

@@ -13,7 +13,7 @@ import pandas as pd
 
 from vidlex.core.files import read_versioned, write_versioned
 from vidlex.core.tasks import PARAGRAPHS
-from vidlex.metrics.bootstrap import Estimate, bootstrap
+from vidlex.metrics.bootstrap import MIN_VIDEOS, Estimate, bootstrap
 from vidlex.metrics.catalogue import HEADLINE
 from vidlex.metrics.coco import bleu_score, meteor_score
 from vidlex.metrics.measure import Measure, percentage
@@ -74,14 +74,18 @@ class Results:
         return max(arms, key=lambda arm: self.mean(arm, self.headline(arm), "val"))
 
     def estimate(self, arm: str, metric: str, minus: str | None = None) -> Estimate:
-        """A test score, or its paired difference from another arm's, with an interval."""
+        """A test score, or its paired difference from another arm's, with an interval.
+
+        Too few videos give no p-value.
+        """
         runs = self.runs(arm)
         if metric not in runs[0].measures:
             return Estimate(np.nan, np.nan, np.nan, np.nan)
         by_clip = runs[0].task != PARAGRAPHS
         videos = np.unique(self.test_videos, return_inverse=True)[1] if by_clip else None
         others = [run.measures[metric] for run in self.runs(minus)] if minus else []
-        return bootstrap([run.measures[metric] for run in runs], others, videos)
+        found = bootstrap([run.measures[metric] for run in runs], others, videos)
+        return found if self.videos >= MIN_VIDEOS else found._replace(p=np.nan)
 
     def table(self) -> pd.DataFrame:
         """One row a measurement. An undefined one has no value, not 0."""

@@ -23,7 +23,7 @@ METHOD_NOTE = (
     "inconclusive. Detectable is the smallest true difference that the strictest step of that "
     f"test would find {POWER:.0%} of the time."
 )
-_KINDS = {"paper": "The paper", "ours": "This study", "control": "Control"}
+_KINDS = {"paper": "Paper", "ours": "Study", "control": "Control"}
 
 
 def claim_rows(judgements: Sequence[Judgement], videos: int, seeds: int) -> pd.DataFrame:

@@ -106,7 +106,7 @@ class Evidence:
         if why := obstacle(self.results, arm, minus):
             return f"not tested: {why}"
         difference = self.difference(arm, metric, minus)
-        found = verdict(difference.value, difference.p, self.videos)
+        found = verdict(difference.value, difference.p)
         for judgement in self.judgements():
             claim = judgement.claim
             if ({claim.arm, claim.rival}, claim.metric) == ({arm, minus}, metric):
@@ -164,7 +164,7 @@ class Evidence:
                     cells = [
                         f"{found.value:+.{digits}f}",
                         _interval(found, digits),
-                        f"{found.p:.3f}",
+                        "n/a" if math.isnan(found.p) else f"{found.p:.3f}",
                     ]
                 rows.append(
                     (
@@ -191,7 +191,7 @@ class Evidence:
             "inconclusive, not a tie. "
         )
         if self.videos < MIN_VIDEOS:
-            note += f"With fewer than {MIN_VIDEOS} test videos, every verdict is inconclusive. "
+            note += f"With fewer than {MIN_VIDEOS} test videos, there is no p-value or verdict. "
         if self.seeds == 1:
             return note + "With one seed the intervals say nothing about retraining."
         if self.seeds < 5:
