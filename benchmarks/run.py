@@ -13,6 +13,7 @@ from pathlib import Path
 import torch
 
 from vidlex.core.device import best_device, fast_dtype
+from vidlex.core.revisions import limit_hub_timeout
 
 # The module, the function and its arguments.
 BENCHMARKS = {
@@ -36,6 +37,7 @@ def hardware() -> str:
 
 
 def measure(module: str, function: str, *arguments: str) -> list[dict]:
+    limit_hub_timeout()  # the peers load models too
     rows = getattr(import_module(module), function)(*arguments)
     return [row | {"hardware": hardware()} for row in rows]
 
