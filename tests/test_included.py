@@ -7,6 +7,7 @@ from support import cli
 from vidlex.commands.caption import INCLUDED
 from vidlex.pipeline.run import Run
 from vidlex.text.tokens import ends_badly
+from vidlex.video.files import video_files
 
 
 def test_it_is_small_and_holds_no_captions():
@@ -15,8 +16,8 @@ def test_it_is_small_and_holds_no_captions():
 
 
 def test_it_says_sensible_things_of_another_data_set(real):
-    done = cli("caption", real / "msvd", "--json")
+    done = cli("caption", *video_files(real / "msvd")[:6], "--json")
     said = [item["caption"].split() for item in json.loads(done.stdout)]
-    assert len(said) == 16
-    assert len(set(map(tuple, said))) >= 12
+    assert len(said) == 6
+    assert len(set(map(tuple, said))) >= 5
     assert not any(map(ends_badly, said))

@@ -16,11 +16,11 @@ def test_one_file_and_a_few_lines_end_with_a_verdict(project, tmp_path):
     added = YAML(typ="safe").load(re.search("```yaml\n([^`]*)", PAGE)[1])
     with study_file(copy) as study:
         study["methods"] |= added["methods"]
-        study["arms"] += added["arms"]
+        study |= {"arms": ["rsfd/baseline", *added["arms"]], "pages": ["data"]}
         study["claims"] += added["claims"]
 
-    ran = stages_run(dvc(copy, "repro", "summary"))
-    assert ran == ["plan", "train@mine/plain-1", "train@mine/tuned-1", "score", "summary"]
+    ran = set(stages_run(dvc(copy, "repro", "summary")))  # DVC orders the runs as it likes
+    assert ran == {"plan", "train@mine/plain-1", "train@mine/tuned-1", "score", "summary"}
     [claim] = pd.read_csv(copy / "reports/own/claims.csv").query("method == 'mine'").itertuples()
     cider = pd.read_csv(copy / "reports/own/results.csv").query("split == 'test'")
     cider = cider[cider["metric"] == "CIDEr"].set_index("variant")["value"]

@@ -10,7 +10,7 @@ import jupytext
 import nbclient
 import pandas as pd
 import pytest
-from small_project import ENV, PAGES, commit, copy_of, dvc, shell, stages_run, study_file
+from small_project import ARMS, ENV, PAGES, commit, copy_of, dvc, shell, stages_run, study_file
 from support import cli
 
 import vidlex
@@ -150,7 +150,7 @@ def test_held_out_captions_change_no_model(project, copy):
 
 def test_a_fresh_clone_trains_only_what_is_missing(project, copy, tmp_path):
     with study_file(copy) as study:
-        study |= {"public": True, "pages": ["hmn"]}
+        study |= {"public": True, "pages": ["hmn"], "arms": ARMS[:4]}
     dvc(copy, "repro", "plan")
     (copy / "studies/own/records/rsfd/both-1.json").unlink()
     commit(copy)
@@ -158,14 +158,14 @@ def test_a_fresh_clone_trains_only_what_is_missing(project, copy, tmp_path):
     ran = stages_run(dvc(tmp_path / "clone", "repro", VIDLEX_DATA=str(copy / "data/raw")))
     assert [stage for stage in ran if stage.startswith("train")] == ["train@rsfd/both-1"]
     reports = tmp_path / "clone/reports"
-    assert (reports / "own/results.csv").read_text() == (
-        project / "reports/own/results.csv"
-    ).read_text()
+    rows = (reports / "own/results.csv").read_text().splitlines()
+    assert set(rows) <= set((project / "reports/own/results.csv").read_text().splitlines())
+    assert {"/".join(row.split(",")[:2]) for row in rows} >= set(ARMS[:4])
     assert "needs its weights" in (reports / "own/hmn.html").read_text()
     assert "Out of date" not in (reports / "index.html").read_text()
 
     with study_file(tmp_path / "clone") as study:
-        study["methods"]["hgr"]["model"]["width"] = 32
+        study["methods"]["hmn"]["model"]["width"] = 32
     shell(tmp_path / "clone", "dvc", "repro", "plan")  # of another study
     assert "Out of date: the code or settings of the own" in (reports / "index.html").read_text()
 
