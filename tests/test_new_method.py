@@ -19,8 +19,8 @@ def test_one_file_and_a_few_lines_end_with_a_verdict(project, tmp_path):
         study |= {"arms": ["rsfd/baseline", *added["arms"]], "pages": ["data"]}
         study["claims"] += added["claims"]
 
-    ran = set(stages_run(dvc(copy, "repro", "summary")))  # DVC orders the runs as it likes
-    assert ran == {"plan", "train@mine/plain-1", "train@mine/tuned-1", "score", "summary"}
+    ran = sorted(stages_run(dvc(copy, "repro", "summary")))  # DVC orders the runs as it likes
+    assert ran == ["plan", "score", "summary", "train@mine/plain-1", "train@mine/tuned-1"]
     [claim] = pd.read_csv(copy / "reports/own/claims.csv").query("method == 'mine'").itertuples()
     cider = pd.read_csv(copy / "reports/own/results.csv").query("split == 'test'")
     cider = cider[cider["metric"] == "CIDEr"].set_index("variant")["value"]

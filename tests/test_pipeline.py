@@ -42,9 +42,8 @@ def test_a_second_run_only_plans_and_dvc_shows_results(project, monkeypatch):
     [cider] = table.query("metric == 'CIDEr'")["value"]
     rows = dvc(project, "metrics", "show").splitlines()
     assert [f"{cider:.1f}"] == [row.split()[1] for row in rows if "rsfd-both.json" in row]
-    plots = json.loads(dvc(project, "plots", "show", "--json", "../../runs/own/scores/curves.csv"))[
-        "data"
-    ]
+    shown = dvc(project, "plots", "show", "--json", "../../runs/own/scores/curves.csv")
+    plots = json.loads(shown)["data"]
     [[curves]] = [plot for name, plot in plots.items() if name.endswith("own/scores/curves.csv")]
     assert {point["variant"] for point in curves["content"]["data"]["values"]} >= {"hmn/full_scst"}
 
@@ -159,8 +158,11 @@ def test_a_fresh_clone_trains_only_what_is_missing(project, copy, tmp_path):
     assert [stage for stage in ran if stage.startswith("train")] == ["train@rsfd/both-1"]
     reports = tmp_path / "clone/reports"
     rows = (reports / "own/results.csv").read_text().splitlines()
-    assert set(rows) <= set((project / "reports/own/results.csv").read_text().splitlines())
-    assert {"/".join(row.split(",")[:2]) for row in rows} >= set(ARMS[:4])
+    dropped = ("best,", "hgr,", "vltint,", "baseline,chance,")
+    before = (project / "reports/own/results.csv").read_text().splitlines()
+    assert rows == [
+        row for row in before if not row.startswith(dropped) and "_paragraph," not in row
+    ]
     assert "needs its weights" in (reports / "own/hmn.html").read_text()
     assert "Out of date" not in (reports / "index.html").read_text()
 

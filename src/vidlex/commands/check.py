@@ -12,7 +12,7 @@ from vidlex.core.errors import VidlexError, some
 from vidlex.data.audit import audit, keep_available
 from vidlex.data.documents import files_in
 from vidlex.data.layouts import detect_layout, read_annotations
-from vidlex.data.minimum import require_splits
+from vidlex.data.minimum import shortage
 from vidlex.data.source import Source
 from vidlex.data.splits import split_and_audit
 from vidlex.video.imported import ImportedFeatures
@@ -43,11 +43,11 @@ def check(folder: str | Path) -> dict[str, Any]:
         corpus.notes.append("The folder has no videos or features; only annotations were checked.")
     if not corpus.videos:
         corpus.findings.append(Finding("no usable clip", "the data set", "left out"))
-    error = _too_small(corpus)
+    error = shortage(corpus)
     if error and source.layout != "own" and corpus.videos:
         # A sample of a benchmark is sound, and has its uses, if only absent videos keep it small.
         whole = split_and_audit(listed, source.seed, lambda drawn: audit(drawn, folder, imported))
-        if not _too_small(whole):
+        if not shortage(whole):
             corpus.notes.append(f"Too few of its videos are here to train on. {error}")
             error = None
     return {
@@ -59,14 +59,6 @@ def check(folder: str | Path) -> dict[str, Any]:
         "repairs": [vars(f) for f in corpus.findings if f.action == "repaired"],
         "problems": [vars(f) for f in corpus.findings if f.action != "repaired"],
     }
-
-
-def _too_small(corpus: Corpus) -> str | None:
-    try:
-        require_splits(corpus)
-    except VidlexError as error:
-        return str(error)
-    return None
 
 
 def _find_features(folder: Path, corpus: Corpus) -> list[ImportedFeatures]:

@@ -29,7 +29,8 @@ _LOADED_BY = {
     "transformers": ("torch", "tokenizers", "timm", "torchvision", "PIL"),
     "spacy": ("thinc", "en_core_web_sm"),
 }
-# Looking up any other such name takes a second.
+# Libraries that are installed under another name than they are imported by. Any other such name is
+# found by a search of all packages, which takes a second.
 _INSTALLED_AS = {"PIL": "pillow", "spellchecker": "pyspellchecker"}
 
 

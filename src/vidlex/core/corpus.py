@@ -22,6 +22,11 @@ class Event:
     captions: list[str]
     span: Span = None
 
+    @property
+    def start(self) -> float:
+        """In seconds. An event without a span is the whole video."""
+        return self.span[0] if self.span else 0
+
 
 @dataclass
 class Video:

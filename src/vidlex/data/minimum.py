@@ -8,12 +8,19 @@ from vidlex.core.errors import VidlexError
 MIN_CLIPS = 2  # in each split, since CIDEr is always 0 on one
 
 
-def require_splits(corpus: Corpus, store: Path | None = None) -> None:
+def shortage(corpus: Corpus) -> str | None:
+    """Which split has too few clips, in words, if one has."""
     for split, counts in corpus.coverage().items():
         if counts["clips"] < MIN_CLIPS:
-            redraw = f" To draw all videos afresh, delete {store.name}." if store else ""
-            raise VidlexError(
+            return (
                 f"The {split} split has {counts['clips']} usable clips, from "
                 f"{counts['listed videos']} listed videos, and needs {MIN_CLIPS}. Mend what the "
-                f"audit left out, or add videos.{redraw}"
+                "audit left out, or add videos."
             )
+    return None
+
+
+def require_splits(corpus: Corpus, store: Path | None = None) -> None:
+    if message := shortage(corpus):
+        redraw = f" To draw all videos afresh, delete {store.name}." if store else ""
+        raise VidlexError(message + redraw)

@@ -226,7 +226,7 @@ def _may_be_renumbered(predictions: list[Record], video: str, events: list[Event
     """Whether a study may have left out a segment past the video's end, and shifted later ones."""
     count = len(predictions)
     numbers = {_segment_number(record, video) for record in predictions if not record.span}
-    starts = [event.span[0] if event.span else 0 for event in events]
+    starts = [event.start for event in events]
     is_prefix = count < len(events) and numbers == set(range(1, count + 1))
     return is_prefix and max(starts[:count]) > min(starts[count:])
 

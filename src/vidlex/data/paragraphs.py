@@ -28,7 +28,7 @@ def paragraphs_of(records: Sequence[Record], alternatives: bool) -> list[Paragra
     else:
         paragraphs = [texts] if texts else []
     events = events_of(record for record in records if record.span)
-    events.sort(key=lambda event: event.span[0] if event.span else 0)
+    events.sort(key=lambda event: event.start)
     if events:
         paragraphs += tellings(dict(enumerate(event.captions for event in events)))
     return paragraphs

@@ -191,7 +191,7 @@ class Evidence:
             "inconclusive, not a tie. "
         )
         if self.videos < MIN_VIDEOS:
-            note += f"With fewer than {MIN_VIDEOS} test videos, there is no p-value or verdict. "
+            note += f"Fewer than {MIN_VIDEOS} test videos give no p-value, so all is inconclusive. "
         if self.seeds == 1:
             return note + "With one seed the intervals say nothing about retraining."
         if self.seeds < 5:

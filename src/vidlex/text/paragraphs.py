@@ -65,6 +65,6 @@ def tellings[Span](events: Mapping[Span, Sequence[str]]) -> list[list[str]]:
 
 
 def references(video: Video) -> list[str]:
-    events = sorted(video.events, key=lambda event: event.span[0] if event.span else 0)
+    events = sorted(video.events, key=lambda event: event.start)
     captions = {number: event.captions for number, event in enumerate(events)}
     return video.paragraphs or [" ".join(telling) for telling in tellings(captions)]

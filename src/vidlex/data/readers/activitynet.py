@@ -32,7 +32,7 @@ def read(folder: Path, source: Source, media: MediaIndex) -> Corpus:
                     video = _video(name, split, entry, media)
                     # A second annotation (val_2) has its own events, so only its text is kept.
                     videos.setdefault((name, split), video)
-                    in_time = sorted(video.events, key=lambda e: e.span[0] if e.span else 0)
+                    in_time = sorted(video.events, key=lambda event: event.start)
                     paragraphs[name, split].setdefault(_joined(video.events), _joined(in_time))
     for key, video in videos.items():
         video.paragraphs = list(dict.fromkeys(paragraphs[key].values()))
